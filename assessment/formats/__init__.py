@@ -1,0 +1,1 @@
+"""Files to arrays. Nothing here imports Django."""

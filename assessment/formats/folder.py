@@ -1,0 +1,194 @@
+"""A challenge folder: the files that define a challenge, each read when first needed."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from assessment.formats import tables
+from assessment.formats.fasta import read_fasta
+from assessment.formats.obo import read_ontology
+from assessment.formats.predictions import PredictionReader
+from assessment.formats.report import Report
+from assessment.formats.screen import read_screen, read_screen_term
+from assessment.formats.sources import is_litter
+from assessment.formats.species import describe_species
+from assessment.scoring.annotations import Annotations
+from assessment.scoring.arrays import Floats, Ints
+from assessment.scoring.benchmark import Benchmark
+from assessment.scoring.errors import InputError
+from assessment.scoring.information import information_accretion
+from assessment.scoring.names import Names
+from assessment.scoring.ontology import Ontology
+from assessment.scoring.protocol import Protocol, named_protocol
+
+FILES = {
+    "ontology": "ontology.obo",
+    "targets": "targets.fasta",
+    "taxa": "taxa.tsv",
+    "species": "species.tsv",
+    "train_sequences": "train.fasta",
+    "train_terms": "train_terms.tsv",
+    "truth": "truth.tsv",
+    "knowledge": "knowledge.tsv",
+    "ia": "ia.tsv",
+    "known": "known.tsv",
+    "terms": "terms.txt",
+    "screen": "screen.tsv",
+    "screen_term": "term.txt",
+    "ids": "ids.tsv",
+}
+_PACKED = ("", ".gz", ".bz2", ".xz", ".zst", ".zip")
+
+
+def files_in(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.iterdir() if path.is_file() and not is_litter(path.name))
+
+
+def find_files(folder: Path) -> dict[str, Path]:
+    """A folder's files, by their role in FILES."""
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder.")
+    found = {}
+    for role, name in FILES.items():
+        spellings = [name + ending for ending in _PACKED]
+        paths = [path for path in files_in(folder) if path.name.lower() in spellings]
+        if len(paths) > 1:
+            raise InputError(f"{folder} has both {paths[0].name} and {paths[1].name}. Keep one.")
+        if paths:
+            found[role] = paths[0]
+    return found
+
+
+@dataclass
+class ChallengeFiles:
+    """`paths` are keyed by role. `reports` gathers what was dropped from each file read so far."""
+
+    paths: dict[str, Path]
+    protocol: Protocol
+    where: str = "The challenge"
+    reports: list[Report] = field(default_factory=list)
+
+    @classmethod
+    def in_folder(cls, folder: Path, protocol: str | Protocol | None = None) -> "ChallengeFiles":
+        paths = find_files(folder)
+        usual = "cafa-pi" if "screen_term" in paths else "cafa3"
+        return cls(paths, named_protocol(protocol or usual), str(folder))
+
+    def path(self, role: str) -> Path:
+        if role not in self.paths:
+            raise InputError(f"{self.where} has no {FILES[role]}.")
+        return self.paths[role]
+
+    @property
+    def is_screen(self) -> bool:
+        return "screen_term" in self.paths or "screen" in self.paths
+
+    @cached_property
+    def ontology(self) -> Ontology:
+        if self.is_screen:
+            return read_screen_term(self.path("screen_term"))
+        return read_ontology(self.path("ontology"))
+
+    @cached_property
+    def target_sequences(self) -> pl.DataFrame:
+        return read_fasta(self.path("targets"))
+
+    @cached_property
+    def train_sequences(self) -> pl.DataFrame:
+        return read_fasta(self.path("train_sequences"))
+
+    @cached_property
+    def targets(self) -> Names:
+        """Those of targets.fasta or, failing that, of ids.tsv, taxa.tsv or the truth."""
+        if "targets" in self.paths:
+            return Names.among(self.target_sequences["protein"])
+        listing = self.paths.get("ids") or self.paths.get("taxa")
+        return tables.read_proteins(listing) if listing else self.truth.proteins
+
+    @cached_property
+    def species(self) -> pl.DataFrame | None:
+        """Columns: target, taxon, name, domain."""
+        if "taxa" in self.paths:
+            taxa = tables.read_taxa(self.paths["taxa"])
+        elif "targets" in self.paths:
+            taxa = self.target_sequences.select(target="protein", taxon="taxon").drop_nulls()
+        else:
+            return None
+        return describe_species(taxa, self.paths.get("species"))
+
+    @cached_property
+    def train_terms(self) -> tables.Table:
+        """Columns: target, term and, where the file has them, evidence and date."""
+        return tables.read_training_terms(self.path("train_terms"), self.ontology, self.protocol)
+
+    @cached_property
+    def training(self) -> Annotations:
+        """The t0 annotations, not propagated."""
+        return self._annotations(self.train_terms)
+
+    @cached_property
+    def truth(self) -> Annotations:
+        if self.is_screen:
+            return read_screen(self.path("screen"), self.paths.get("ids"))
+        return self._annotations(tables.read_annotations(self.path("truth"), self.ontology))
+
+    @cached_property
+    def weights(self) -> Floats | None:
+        if "ia" in self.paths:
+            weights, report = tables.read_weights(self.paths["ia"], self.ontology)
+            self.reports.append(report)
+            return weights
+        if "train_terms" in self.paths and not self.is_screen:
+            return information_accretion(self.training, self.ontology)
+        return None
+
+    def benchmark(self, proteins: Names | None = None) -> Benchmark:
+        """The whole benchmark, or the part of it among `proteins`."""
+        truth, ontology = self.truth, self.ontology
+        if proteins is not None:
+            truth = truth.take(np.flatnonzero(proteins.positions(truth.proteins.series) >= 0))
+        known, knowledge = self.paths.get("known"), self.paths.get("knowledge")
+        benchmark = Benchmark(
+            ontology,
+            self.protocol,
+            truth,
+            self.weights,
+            self._annotations(tables.read_annotations(known, ontology)) if known else None,
+            self._terms_of_interest(),
+            tables.read_knowledge(knowledge, ontology) if knowledge else None,
+            self.species,
+            self.is_screen,
+        )
+        if not benchmark.aspects:
+            raise InputError(
+                "No protein is left to score. A protein needs a true term that counts"
+                + (", and must be in the list of proteins" if proteins is not None else "")
+                + (", and must be in knowledge.tsv." if knowledge else ".")
+            )
+        if (
+            not known
+            and benchmark.knowledge is not None
+            and "PK" in benchmark.knowledge["knowledge"]
+        ):
+            raise InputError(f"{self.where} has Partial Knowledge proteins, but no known.tsv.")
+        return benchmark
+
+    def reader(self, targets: Names | None, are_all_targets: bool = True) -> PredictionReader:
+        implied_term = self.ontology.terms[0] if self.is_screen else None
+        return PredictionReader(
+            self.ontology, targets, self.protocol.term_cap, implied_term, are_all_targets
+        )
+
+    def _annotations(self, table: tables.Table) -> Annotations:
+        self.reports.append(table.report)
+        return table.annotations(self.ontology)
+
+    def _terms_of_interest(self) -> Ints | None:
+        if "terms" not in self.paths:
+            return None
+        terms, report = tables.read_terms(self.paths["terms"], self.ontology)
+        self.reports.append(report)
+        return terms

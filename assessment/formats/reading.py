@@ -1,0 +1,227 @@
+"""Gather the checked blocks of one or more files into predictions, and report on them."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from assessment.formats.layout import Layout, excerpt
+from assessment.formats.report import EXAMPLES, Report, example
+from assessment.formats.rows import Rows, and_every_target, directive
+from assessment.scoring.annotations import Annotations
+from assessment.scoring.arrays import Floats, Ints, Mask
+from assessment.scoring.aspects import aspect_label, in_customary_order
+from assessment.scoring.cap import within_cap
+from assessment.scoring.errors import InputError
+from assessment.scoring.names import Names
+from assessment.scoring.ontology import Ontology
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`predictions` are not capped: the protocol does that, each time they are scored."""
+
+    predictions: Annotations
+    report: Report
+
+    def method_name(self, upload_name: str, models_in_upload: int) -> str:
+        model = self.report.model[:20] or "unnumbered"
+        return upload_name if models_in_upload == 1 else f"{upload_name} (model {model})"
+
+
+@dataclass
+class Part:
+    """One file."""
+
+    name: str
+    layout: str
+    report: Report = field(default_factory=Report)
+    blocks: list[Rows] = field(default_factory=list)
+    line_count: int = 0
+    last_row: int = 0
+    last_end: int = 0
+    author: str = ""
+    model: str = ""
+    is_cafa: bool = False
+
+    def add_heading(self, lines: list[str], layout: Layout) -> None:
+        for number, line in enumerate(lines, 1):
+            if found := directive(line):
+                self._obey(number, *found)
+            elif line.strip() and number not in layout.explained_lines:
+                self.report.note("title_line", 1, [example(self.name, number, line)])
+
+    def add(self, rows: Rows) -> None:
+        first_line = self.line_count + 1
+        for row, keyword, value in rows.directives:
+            self._obey(first_line + row, keyword, value)
+        for reason, (count, first) in rows.findings.items():
+            examples = [example(self.name, first_line + row, text) for row, text in first]
+            self.report.note(reason, count, examples)
+        if rows.read:
+            self.last_row = first_line + rows.last_read
+        rows.numbers += first_line
+        self.blocks.append(rows)
+        self.report.rows_read += rows.read
+        self.line_count += rows.line_count
+
+    def check_ending(self) -> None:
+        if self.last_end and self.last_end < self.last_row:
+            raise InputError(
+                f"{self.name}, line {self.last_end:,}: rows follow END, and no END follows them."
+            )
+        if self.is_cafa and not self.last_end:
+            raise InputError(
+                f"{self.name}, line {self.line_count:,}: the file opens with AUTHOR but does not "
+                "close with END. Is it cut off?"
+            )
+
+    def _obey(self, line: int, keyword: str, value: str) -> None:
+        value = "".join(filter(str.isprintable, value[:1000].replace("\t", " "))).strip()
+        if keyword == "END":
+            self.last_end = line
+        elif keyword == "AUTHOR":
+            self.author, self.is_cafa = value, True
+        elif keyword == "KEYWORDS":
+            words = [*self.report.keywords, *(word.strip() for word in value.split(","))]
+            self.report.keywords = list(dict.fromkeys(filter(None, words)))[:100]
+        elif keyword == "MODEL":
+            if self.model and value != self.model:
+                raise InputError(
+                    f"{self.name}, line {line:,}: MODEL {excerpt(value)} follows MODEL "
+                    f"{excerpt(self.model)}. Give each model its own file, and zip them together."
+                )
+            self.model = value
+
+
+def combine(
+    name: str, parts: list[Part], ontology: Ontology, targets: Names | None, term_cap: int | None
+) -> Reading:
+    """`targets` ends with the name that stands for every target."""
+    report = _merged_report(parts)
+    report.targets = None if targets is None else len(targets) - 1
+    targets = targets or _renumber_targets(parts)
+    ends = np.cumsum([sum(len(rows.terms) for rows in part.blocks) for part in parts])
+    first_target = next((r.first_target for p in parts for r in p.blocks if r.first_target), "")
+    if not ends[-1]:
+        raise InputError(_why_nothing_is_left(name, report, first_target, targets, ontology))
+    lines, owners, terms, scores = (_drain(parts, column) for column in _COLUMNS)
+    if not parts[0].model:
+        _refuse_overlap(parts, ends, owners, terms, ontology, targets)
+    predictions, origin = Annotations.from_rows_with_origin(targets, owners, terms, scores)
+
+    def note(reason: str, dropped: Ints) -> None:
+        examples = [
+            example(
+                parts[np.searchsorted(ends, row, side="right")].name,
+                lines[row],
+                f"{targets[owners[row]]} {ontology.terms[terms[row]]} {scores[row]:g}",
+            )
+            for row in dropped[:EXAMPLES]
+        ]
+        report.note(reason, len(dropped), examples)
+
+    report.rows_kept = len(origin)
+    if len(origin) < len(terms):
+        is_duplicate = np.ones(len(terms), np.bool_)
+        is_duplicate[origin] = False
+        note("duplicate", np.flatnonzero(is_duplicate))
+    if term_cap:
+        over = np.sort(origin[~within_cap(predictions, ontology, term_cap)])
+        note("over_cap", over)
+        report.rows_kept -= len(over)
+
+    has_rows = predictions.sizes > 0
+    if has_rows[-1] and has_rows.sum() > 1:
+        raise InputError(
+            f"{name} has rows for every target (“*”) and for single ones. Use one kind."
+        )
+    covered = _aspects_by_target(owners, terms, ontology, len(targets)).sum(axis=0)
+    by_aspect = dict(
+        zip(ontology.aspects, covered * ((report.targets or 1) if has_rows[-1] else 1), strict=True)
+    )
+    report.targets_covered = {a: int(by_aspect[a]) for a in in_customary_order(by_aspect)}
+    return Reading(predictions.take(np.flatnonzero(has_rows)), report)
+
+
+_COLUMNS = ("numbers", "owners", "terms", "scores")
+
+
+def _drain(parts: list[Part], column: str) -> Any:
+    """Join one column of every block, and let go of the pieces."""
+    blocks = [rows for part in parts for rows in part.blocks]
+    joined: Ints | Floats = np.concatenate([getattr(rows, column) for rows in blocks])
+    for rows in blocks:
+        setattr(rows, column, None)
+    return joined
+
+
+def _renumber_targets(parts: list[Part]) -> Names:
+    """With no list of targets, each block has numbered its own."""
+    blocks = [rows for part in parts for rows in part.blocks]
+    named = pl.concat([Names([]).series, *(rows.targets.series for rows in blocks)])
+    targets = and_every_target(named.unique().sort())
+    for rows in blocks:
+        rows.owners = targets.positions(rows.targets.series)[rows.owners]
+    return targets
+
+
+def _merged_report(parts: list[Part]) -> Report:
+    layouts = (f"CAFA: {part.layout}" if part.is_cafa else part.layout for part in parts)
+    report = Report(
+        files=[part.name for part in parts],
+        layout="; ".join(dict.fromkeys(layouts)),
+        author=parts[0].author,
+        model=parts[0].model,
+        keywords=list(dict.fromkeys(word for part in parts for word in part.report.keywords)),
+        rows_read=sum(part.report.rows_read for part in parts),
+    )
+    for part in parts:
+        for finding in part.report.findings:
+            report.note(finding.reason, finding.count, finding.examples)
+    return report
+
+
+def _aspects_by_target(owners: Ints, terms: Ints, ontology: Ontology, targets: int) -> Mask:
+    present = np.zeros((targets, len(ontology.aspects)), np.bool_)
+    present.ravel()[owners * len(ontology.aspects) + ontology.aspect_numbers[terms]] = True
+    return present
+
+
+def _refuse_overlap(
+    parts: list[Part], ends: Ints, owners: Ints, terms: Ints, ontology: Ontology, targets: Names
+) -> None:
+    """Files with no MODEL line are one method only if they divide the work between them."""
+    if len(parts) == 1:
+        return
+    first_part = np.full((len(targets), len(ontology.aspects)), -1)
+    for index, (start, end) in enumerate(zip(np.append(0, ends), ends, strict=False)):
+        present = _aspects_by_target(owners[start:end], terms[start:end], ontology, len(targets))
+        for target, aspect in np.argwhere(present & (first_part >= 0))[:1]:
+            raise InputError(
+                f"{parts[first_part[target, aspect]].name} and {parts[index].name} both predict "
+                f"{targets[target]} in {aspect_label(list(ontology.aspects)[aspect])}. If they are "
+                "different methods, give each on its own. If they are one, join them into one file."
+            )
+        first_part[present] = index
+
+
+def _why_nothing_is_left(
+    name: str, report: Report, first_target: str, targets: Names, ontology: Ontology
+) -> str:
+    if not report.rows_read:
+        return f"{name} has no rows."
+    if report.count("unknown_target") + report.count("other_protein") == report.rows_read:
+        line = report.findings[0].examples[0]["line"]
+        return (
+            f"{name} names none of the targets. Line {line:,} has {excerpt(first_target)}, "
+            f"and the targets look like “{targets[0]}”."
+        )
+    causes = "; ".join(
+        f"{finding.count:,} {finding.description}, such as line {finding.examples[0]['line']:,}, "
+        f"{excerpt(finding.examples[0]['text'])}"
+        for finding in report.findings
+        if finding.description.startswith("dropped")
+    )
+    return f"{name} has no usable row ({causes}). Terms look like “{ontology.terms[0]}”."

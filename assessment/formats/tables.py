@@ -1,0 +1,198 @@
+"""Read an organiser's tables: annotations, weights, groups, taxa and lists."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from assessment.formats import cells
+from assessment.formats.cells import TARGET, Block, LineError, term_column
+from assessment.formats.fasta import read_fasta
+from assessment.formats.layout import Column, excerpt, find_layout
+from assessment.formats.report import EXAMPLES, Report, example
+from assessment.formats.sources import open_source
+from assessment.scoring.annotations import Annotations
+from assessment.scoring.arrays import Floats, Ints
+from assessment.scoring.aspects import find_aspect
+from assessment.scoring.errors import InputError
+from assessment.scoring.names import ABSENT, Names
+from assessment.scoring.ontology import Ontology
+from assessment.scoring.protocol import KNOWLEDGE, Protocol
+
+TAXON = Column("taxon", ("taxon", "taxonid", "taxid", "taxonomyid", "species"), str.isdigit)
+_EVIDENCE = Column("evidence", ("evidence", "evidencecode"), optional=True)
+_DATE = Column("date", ("date",), optional=True)
+_EVIDENCE_CODES = (
+    "EXP IDA IPI IMP IGI IEP HTP HDA HMP HGI HEP IBA IBD IKR IRD ISS ISO ISA ISM IGC RCA "
+    "TAS NAS IC ND IEA NR PCS ICE"
+).split()
+
+
+class Table:
+    """Tidied text cells, with the line that each row came from."""
+
+    def __init__(self, name: str, rows: pl.DataFrame) -> None:
+        self.name = name
+        self.rows = rows
+        self.report = Report(files=[name], rows_read=len(rows))
+
+    @classmethod
+    def read(cls, path: Path, columns: Sequence[Column]) -> "Table":
+        with open_source(path) as source:
+            text = b"".join(source.blocks())
+        layout = find_layout(path.name, text, columns)
+        block = Block(text, layout, layout.first_row)
+        try:
+            rows = _complete_rows(block, [c.name for c in columns if not c.optional])
+        except LineError as error:
+            raise error.located(path.name, 0) from None
+        return cls(path.name, rows)
+
+    def refuse(self, is_faulty: pl.Series | pl.Expr, column: str, cause: str) -> None:
+        if len(faulty := self.rows.filter(is_faulty)):
+            value = excerpt(str(faulty[column][0]))
+            raise InputError(f"{self.name}, line {faulty['line'][0]:,}: {value} {cause}.")
+
+    def refuse_conflicts(self, *keys: str) -> None:
+        """Drop repeated rows, and refuse rows that repeat the keys with other values."""
+        self.rows = self.rows.unique(pl.exclude("line"), keep="first", maintain_order=True)
+        repeated = ~pl.struct(*keys).is_first_distinct()
+        self.refuse(repeated, keys[0], "stands on an earlier line with another value")
+
+    def terms(self, ontology: Ontology) -> Ints:
+        """Each row's term, or ABSENT. What is dropped or remapped goes into the report."""
+        found = cells.find_terms(self.rows["term"], ontology)
+        for reason, rows in (
+            ("unknown_term", found.unknown),
+            ("obsolete_term", found.obsolete),
+            ("replaced_term", found.replaced),
+        ):
+            first = self.rows[rows[:EXAMPLES]].select("line", "term").rows()
+            self.report.note(reason, len(rows), [example(self.name, *row) for row in first])
+        self.report.rows_kept = int((found.terms != ABSENT).sum())
+        if not self.report.rows_kept:
+            raise InputError(
+                f"No term of {self.name} is in the ontology. It has terms like "
+                f"{excerpt(self.rows['term'][0])}, and the ontology like “{ontology.terms[0]}”."
+            )
+        return found.terms
+
+    def annotations(self, ontology: Ontology) -> Annotations:
+        terms = self.terms(ontology)
+        proteins = Names.among(self.rows["target"])
+        known = terms != ABSENT
+        owners = proteins.positions(self.rows["target"])
+        return Annotations.from_rows(proteins, owners[known], terms[known])
+
+
+def _complete_rows(block: Block, needed: list[str]) -> pl.DataFrame:
+    def tidied(table: pl.DataFrame) -> pl.DataFrame:
+        if not block.may_hold(" \t\r\0\"'|"):
+            return table
+        return pl.DataFrame(
+            (cells.tidy_targets if column.name == "target" else cells.tidy)(column).replace(
+                "", None
+            )
+            for column in table
+        )
+
+    rows = tidied(block.cells()).with_row_index("line", offset=1)[block.skip :]
+    is_short = pl.any_horizontal(pl.col(needed).is_null())
+    is_odd = is_short | pl.col(needed[0]).str.contains("^(#|!|```)")
+    odd = rows.filter(is_odd)["line"]
+    if not len(odd):
+        return rows
+    lines = block.lines(odd.to_numpy() - 1)
+    again = tidied(cells.resplit(lines, block.layout)).with_columns(line=odd, text=lines)
+    again = again.filter(~cells.holds_nothing(lines))
+    if len(short := again.filter(is_short)):
+        row = short.row(0, named=True)
+        missing = next(name for name in needed if row[name] is None)
+        raise LineError(row["line"] - 1, cells.missing_cell(row["text"].strip(), missing, needed))
+    return pl.concat([rows.filter(~is_odd), again.select(rows.columns)]).sort("line")
+
+
+def read_annotations(path: Path, ontology: Ontology) -> Table:
+    return Table.read(path, [TARGET, term_column(ontology)])
+
+
+def read_training_terms(path: Path, ontology: Ontology, protocol: Protocol) -> Table:
+    """Rows with an evidence code that the protocol does not accept are left out."""
+    table = Table.read(path, [TARGET, term_column(ontology), _EVIDENCE, _DATE])
+    if "evidence" in table.rows:
+        excluded = [code for code in _EVIDENCE_CODES if code not in protocol.evidence]
+        is_excluded = pl.col("evidence").str.to_uppercase().is_in(excluded).fill_null(False)
+        table.rows = table.rows.filter(~is_excluded)
+        if table.rows.is_empty():
+            accepted = ", ".join(protocol.evidence)
+            raise InputError(f"No row of {path.name} has an accepted evidence code ({accepted}).")
+    return table
+
+
+def read_weights(path: Path, ontology: Ontology) -> tuple[Floats, Report]:
+    """A term that the file lacks weighs 0. A term's own row beats one for an old ID of it."""
+    weight = Column("weight", ("ia", "weight", "informationaccretion", "ic", "value"))
+    table = Table.read(path, [term_column(ontology), weight])
+    values = cells.numbers(table.rows["weight"])
+    # Published files hold rounding residue such as -1e-16.
+    is_weight = (values.is_finite() & (values > -1e-9)).fill_null(False)
+    table.refuse(~is_weight, "weight", "is not a weight. A weight is a number from 0 up")
+    table.rows = table.rows.with_columns(weight=values.clip(lower_bound=0))
+    table.refuse_conflicts("term")
+    terms = table.terms(ontology)
+    is_current = np.ones(len(terms), np.bool_)
+    is_current[cells.find_terms(table.rows["term"], ontology).replaced] = False
+    ranked = table.rows.with_columns(number=terms, is_current=is_current)
+    ranked = ranked.filter(pl.col("number") != ABSENT).sort("is_current", "weight")
+    chosen = ranked.unique("number", keep="last")
+    weights = np.zeros(len(ontology))
+    weights[chosen["number"].to_numpy()] = chosen["weight"].to_numpy()
+    return weights, table.report
+
+
+def read_knowledge(path: Path, ontology: Ontology) -> pl.DataFrame:
+    """Columns: target, aspect, knowledge."""
+    aspect = Column("aspect", ("aspect", "namespace", "ontology"))
+    group = Column("knowledge", ("knowledge", "group", "type"), lambda c: c.upper() in KNOWLEDGE)
+    table = Table.read(path, [TARGET, aspect, group])
+    spellings = table.rows["aspect"].unique()
+    meanings = {spelling: find_aspect(spelling, ontology.aspects) for spelling in spellings}
+    aspects = table.rows["aspect"].replace_strict(meanings, return_dtype=pl.String)
+    table.refuse(aspects.is_null(), "aspect", "is not an aspect of the ontology")
+    table.rows = table.rows.with_columns(aspects, pl.col("knowledge").str.to_uppercase())
+    table.refuse(~pl.col("knowledge").is_in(list(KNOWLEDGE)), "knowledge", "is not NK, LK or PK")
+    table.refuse_conflicts("target", "aspect")
+    return table.rows.drop("line")
+
+
+def read_taxa(path: Path) -> pl.DataFrame:
+    """Columns: target, taxon."""
+    table = Table.read(path, [TARGET, TAXON])
+    parse_taxa(table)
+    table.refuse_conflicts("target")
+    return table.rows.drop("line")
+
+
+def parse_taxa(table: Table) -> None:
+    taxa = table.rows["taxon"].cast(pl.Int32, strict=False)
+    table.refuse((taxa <= 0).fill_null(True), "taxon", "is not an NCBI taxon ID")
+    table.rows = table.rows.with_columns(taxa)
+
+
+def read_proteins(path: Path) -> Names:
+    """The first column of a table, or the names in a FASTA file."""
+    with open_source(path) as source:
+        is_fasta = next((line for line in source.lines() if line.strip()), "").startswith(">")
+    if is_fasta:
+        return Names.among(read_fasta(path)["protein"])
+    column = replace(TARGET, recognises=re.compile(r"[^\s,;]+").fullmatch)
+    return Names.among(Table.read(path, [column]).rows["target"])
+
+
+def read_terms(path: Path, ontology: Ontology) -> tuple[Ints, Report]:
+    table = Table.read(path, [term_column(ontology)])
+    terms = table.terms(ontology)
+    return np.unique(terms[terms != ABSENT]), table.report

@@ -1,0 +1,66 @@
+"""Write predictions as three columns, and keep checked predictions in their parsed form."""
+
+from pathlib import Path
+
+import polars as pl
+from xopen import xopen
+
+from assessment.scoring.annotations import EVERY_TARGET, Annotations
+from assessment.scoring.compiled import slices
+from assessment.scoring.names import Names
+from assessment.scoring.ontology import Ontology
+
+PARSED_FORMAT = "1"
+_PROTEINS_PER_WRITE = 1000
+
+
+def write_predictions(path: Path, predictions: Annotations, ontology: Ontology) -> None:
+    """Scores are written in full. The file's ending chooses its compression."""
+    with xopen(path, "wb", threads=0) as file:
+        for piece in slices(len(predictions), _PROTEINS_PER_WRITE):
+            rows = predictions.take(piece).to_frame(ontology)
+            file.write(rows.write_csv(separator="\t", include_header=False).encode())
+
+
+def write_parsed(path: Path, predictions: Annotations, ontology: Ontology) -> None:
+    """Parquet with one row per target: its terms and scores as lists.
+
+    Terms are numbers, and the file's metadata lists the ID that each number stands for.
+    """
+    rows = predictions.rows
+    table = pl.DataFrame(
+        {
+            "owner": pl.Series(predictions.owners).set_sorted(),
+            "terms": predictions.terms[rows],
+            "scores": predictions.scores[rows],
+        }
+    )
+    lists = table.group_by("owner", maintain_order=True).agg("terms", "scores")
+    targets = predictions.proteins.series.gather(lists["owner"])
+    lists.select(target=targets, terms="terms", scores="scores").write_parquet(
+        path,
+        compression_level=1,
+        row_group_size=2000,
+        statistics=False,
+        metadata={"cafa_format": PARSED_FORMAT, "terms": "\n".join(ontology.terms.to_list())},
+    )
+
+
+def read_parsed(path: Path, ontology: Ontology, proteins: Names) -> Annotations:
+    """Load the rows that apply to some proteins."""
+    metadata = pl.read_parquet_metadata(path)
+    if metadata["cafa_format"] != PARSED_FORMAT:
+        raise ValueError(f"Parsed predictions have the unknown format {metadata['cafa_format']}.")
+    is_wanted = pl.col("target").is_in(proteins.series.implode()) | (
+        pl.col("target") == EVERY_TARGET
+    )
+    lists = pl.scan_parquet(path, glob=False).filter(is_wanted).collect(engine="streaming")
+    sizes = lists["terms"].list.len().cast(pl.Int64).to_numpy()
+    numbers = ontology.terms.positions(metadata["terms"].split("\n"))
+    return Annotations(
+        Names(lists["target"]),
+        sizes.cumsum() - sizes,
+        sizes.cumsum(),
+        numbers[lists["terms"].explode(empty_as_null=False).to_numpy()],
+        lists["scores"].explode(empty_as_null=False).to_numpy(writable=True),
+    )

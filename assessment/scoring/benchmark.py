@@ -1,0 +1,165 @@
+"""What predictions are scored against: which proteins, which terms count, and the truth."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from assessment.scoring.annotations import Annotations
+from assessment.scoring.arrays import Floats, Ints, Mask
+from assessment.scoring.aspects import OVERALL, in_customary_order
+from assessment.scoring.names import ABSENT, Names
+from assessment.scoring.ontology import Ontology
+from assessment.scoring.propagation import propagate
+from assessment.scoring.protocol import ALL, DOMAINS, METRICS, Protocol
+
+
+@dataclass(frozen=True)
+class Board:
+    """The proteins of one leaderboard. `species` is a taxon ID, a domain or `all`."""
+
+    aspect: str
+    knowledge: str = ALL
+    species: str = ALL
+
+
+@dataclass(frozen=True, eq=False)
+class AspectTruth:
+    """One aspect's proteins. Their truth is propagated and holds only terms that count."""
+
+    positions: Ints  # in Benchmark.proteins
+    knowledge: pl.Series
+    truth: Annotations
+    known: Annotations  # removed from truth and predictions alike
+    countable_terms: int
+
+
+@dataclass(frozen=True, eq=False)
+class Benchmark:
+    """`truth` and `known` need not be propagated.
+
+    Without `knowledge` (columns target, aspect, knowledge) there is one group, `all`, and known
+    terms are removed for every protein. With it, only listed proteins are scored, and known terms
+    are removed in PK alone. `species` has the columns target, taxon and domain.
+    In a screen, proteins without truth are the negatives, so they stay in.
+    """
+
+    ontology: Ontology
+    protocol: Protocol
+    truth: Annotations
+    weights: Floats | None = None
+    known: Annotations | None = None
+    terms_of_interest: Ints | None = None
+    knowledge: pl.DataFrame | None = None
+    species: pl.DataFrame | None = None
+    is_screen: bool = False
+
+    @property
+    def proteins(self) -> Names:
+        return self.truth.proteins
+
+    @property
+    def metrics(self) -> list[str]:
+        if self.is_screen:
+            return ["auroc", "auprc"]
+        weighted = self.weights is not None
+        return [name for name, metric in METRICS.items() if weighted or not metric.weighted]
+
+    @cached_property
+    def counts(self) -> Mask:
+        """For each term, whether it counts."""
+        counts = self.protocol.count_roots | ~self.ontology.is_root
+        if self.terms_of_interest is not None:
+            counts &= np.isin(np.arange(len(self.ontology)), self.terms_of_interest)
+        return counts
+
+    @cached_property
+    def aspects(self) -> dict[str, AspectTruth]:
+        """The aspects that have a protein to score."""
+        built = {name: self._aspect(name) for name in in_customary_order(self.ontology.aspects)}
+        return {name: aspect for name, aspect in built.items() if len(aspect.positions)}
+
+    def members(self, board: Board) -> Ints:
+        """The board's proteins, as positions among its aspect's."""
+        aspect = self.aspects[board.aspect]
+        chosen = np.ones(len(aspect.positions), np.bool_)
+        if board.knowledge != ALL:
+            pool = board.knowledge.split("+")
+            chosen &= aspect.knowledge.is_in(pool).fill_null(False).to_numpy()
+        if board.species != ALL:
+            column = self._species["domain" if board.species in DOMAINS else "taxon"]
+            chosen &= column.eq_missing(board.species).to_numpy()[aspect.positions]
+        return np.flatnonzero(chosen)
+
+    def cohort(self, board: Board) -> Ints:
+        """The proteins of the board's group and species in any aspect, among `proteins`."""
+        positions = [
+            aspect.positions[self.members(replace(board, aspect=name))]
+            for name, aspect in self.aspects.items()
+        ]
+        return np.unique(np.concatenate(positions))
+
+    def size(self, board: Board) -> int:
+        return len(self.cohort(board) if board.aspect == OVERALL else self.members(board))
+
+    @property
+    def groups(self) -> tuple[str, ...]:
+        return (ALL,) if self.knowledge is None else self.protocol.groups
+
+    def boards_of(self, knowledge: str, species: str, minimum: int = 1) -> list[Board]:
+        """One board per aspect with enough proteins, and the overall one if every aspect has."""
+        boards = [Board(aspect, knowledge, species) for aspect in self.aspects]
+        boards = [board for board in boards if self.size(board) >= minimum]
+        if len(boards) == len(self.aspects) > 1:
+            boards.append(Board(OVERALL, knowledge, species))
+        return boards
+
+    @cached_property
+    def boards(self) -> list[Board]:
+        """Every leaderboard that the protocol calls for."""
+        enough = self.protocol.min_species_proteins
+        taxa = self._species["taxon"].drop_nulls().value_counts().filter(pl.col("count") >= enough)
+        return [
+            board
+            for knowledge in self.groups
+            for species in (ALL, *DOMAINS, *taxa["taxon"].sort())
+            for board in self.boards_of(knowledge, species, 1 if species == ALL else enough)
+        ]
+
+    @cached_property
+    def _species(self) -> pl.DataFrame:
+        nothing = pl.DataFrame(schema=dict.fromkeys(("target", "taxon", "domain"), pl.String))
+        table = nothing if self.species is None else self.species
+        return self._per_protein(table).cast(pl.String)
+
+    def _per_protein(self, table: pl.DataFrame) -> pl.DataFrame:
+        proteins = self.proteins.series.to_frame("target")
+        return proteins.join(table, on="target", how="left", maintain_order="left")
+
+    def _aspect(self, name: str) -> AspectTruth:
+        if self.knowledge is None:
+            groups = pl.repeat(ALL, len(self.proteins), eager=True)
+        else:
+            groups = self._per_protein(self.knowledge.filter(aspect=name))["knowledge"]
+        truth = propagate(self.truth, self.ontology, aspect=name)
+        known = self._known(name, groups.is_in(["PK", ALL]).fill_null(False).to_numpy())
+        truth = truth.where(self.counts[truth.terms] & ~truth.found_in(known))
+        scored = groups.is_not_null().to_numpy() & (self.is_screen | (truth.sizes > 0))
+        positions = np.flatnonzero(scored)
+        return AspectTruth(
+            positions,
+            groups.gather(positions),
+            truth.take(positions),
+            known.take(positions),
+            countable_terms=int(self.counts[self.ontology.aspects[name]].sum()),
+        )
+
+    def _known(self, aspect: str, applies: Mask) -> Annotations:
+        if self.known is None:
+            no_rows = np.full(0, ABSENT)
+            return Annotations.from_rows(self.proteins, no_rows, no_rows)
+        known = self.known.for_proteins(self.proteins)
+        known = replace(known, ends=np.where(applies, known.ends, known.starts))
+        known = propagate(known, self.ontology, aspect=aspect)
+        return known.where(self.counts[known.terms])

@@ -1,0 +1,2 @@
+class InputError(ValueError):
+    """The input is at fault. The message is written for the person who supplied it."""

@@ -1,0 +1,3 @@
+from cafa_site.cli import main
+
+main(prog_name="cafa")

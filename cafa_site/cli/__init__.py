@@ -1,0 +1,47 @@
+"""The `cafa` command. Each subcommand is imported only when it is called."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from assessment import __version__
+from assessment.scoring.errors import InputError
+
+_MODULES = {
+    "serve": "serve",
+    "worker": "worker",
+    "import": "import_folder",
+    "score": "score",
+    "compare": "compare",
+    "validate": "validate",
+    "predict": "predict",
+    "manage": "manage",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        command: click.Command = import_module(f"{__name__}.{_MODULES[cmd_name]}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            raise click.ClickException(str(error)) from None
+        except OSError as error:
+            if not error.filename:
+                raise
+            raise click.ClickException(f"{error.filename}: {error.strerror}.") from None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__)
+def main() -> None:
+    """Run a CAFA-style assessment of protein function prediction."""

@@ -1,0 +1,49 @@
+"""From the arguments of `cafa score` and `cafa compare` to a scorer and its methods."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from assessment.formats.folder import ChallengeFiles, files_in
+from assessment.formats.sources import stem
+from assessment.scorer import Assessment, Scorer
+from assessment.scoring.errors import InputError
+from assessment.scoring.protocol import named_protocol
+from cafa_site.cli.options import changed_protocol
+from cafa_site.cli.output import warn_of_findings
+
+
+def open_scorer(source: Path, truth: Path | None, options: dict[str, Any]) -> Scorer:
+    """`source` is a challenge folder, or an ontology that goes with `truth`."""
+    if source.is_dir():
+        files = ChallengeFiles.in_folder(source, options["protocol"])
+    elif truth:
+        files = ChallengeFiles({"ontology": source}, named_protocol(options["protocol"] or "cafa3"))
+    else:
+        raise InputError(f"{source} is not a challenge folder, so TRUTH must be given as well.")
+    if options["ia"] and options["train"]:
+        raise InputError("Give either --ia or --train, not both.")
+    if options["train"]:
+        files.paths.pop("ia", None)
+    given = {role: options[role] for role in ("ia", "known", "terms")}
+    given |= {"truth": truth, "train_terms": options["train"]}
+    files.paths |= {role: path for role, path in given.items() if path}
+    files.protocol = changed_protocol(files.protocol, options["settings"])
+    scorer = Scorer.from_files(files, options["proteins"])
+    for report in scorer.reports:
+        warn_of_findings(report)
+    return scorer
+
+
+def methods(scorer: Scorer, predictions: Path) -> Iterator[tuple[str, Assessment]]:
+    """Each file of a folder is a method, and so is each model of an archive."""
+    paths = files_in(predictions) if predictions.is_dir() else [predictions]
+    if not paths:
+        raise InputError(f"{predictions} holds no files.")
+    stems = [stem(path.name) for path in paths]
+    for path, name in zip(paths, stems, strict=True):
+        name = name if stems.count(name) == 1 else path.name
+        readings = scorer.read(path)
+        for reading in readings:
+            warn_of_findings(reading.report)
+            yield reading.method_name(name, len(readings)), scorer.assess(reading)

@@ -1,0 +1,70 @@
+"""Options that several commands share."""
+
+import json
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from assessment.scoring.errors import InputError
+from assessment.scoring.protocol import MODES, PROTOCOLS, Protocol
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+FILE_OR_FOLDER = click.Path(exists=True, path_type=Path)
+
+
+def _together(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    def apply(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+protocol_options = _together(
+    click.option(
+        "--protocol",
+        type=click.Choice(list(PROTOCOLS), case_sensitive=False),
+        help="The named set of scoring settings.  [default: cafa3]",
+    ),
+    click.option(
+        "--set",
+        "settings",
+        multiple=True,
+        metavar="NAME=VALUE",
+        help="Change one setting of the protocol, as in step=0.001 or propagation=fill.",
+    ),
+)
+benchmark_options = _together(
+    click.option("--ia", type=FILE, help="Information accretion: term, weight."),
+    click.option("--train", type=FILE, help="t0 annotations to compute IA from: protein, term."),
+    click.option("--proteins", type=FILE, help="Score only these proteins."),
+    click.option("--known", type=FILE, help="Terms known at t0, for Partial Knowledge."),
+    click.option("--terms", type=FILE, help="Only these terms count."),
+    protocol_options,
+    click.option("--mode", type=click.Choice(MODES), default="full", show_default=True),
+    click.option(
+        "--knowledge", help="NK, LK, PK, NK+LK or all.  [default: each of the protocol's]"
+    ),
+    click.option("--species", default="all", help="A taxon ID, a name, eukarya or prokarya."),
+    click.option("--seed", type=int, default=0, show_default=True, help="Seeds the resamples."),
+    click.option("--json", "as_json", is_flag=True, help="Print unrounded JSON."),
+)
+
+
+def changed_protocol(protocol: Protocol, settings: Sequence[str]) -> Protocol:
+    changes = {}
+    for setting in settings:
+        name, equals, text = setting.partition("=")
+        if not equals:
+            raise InputError(f"--set takes NAME=VALUE, not {setting!r}.")
+        try:
+            changes[name] = json.loads({"none": "null"}.get(text.lower(), text.lower()))
+        except ValueError:
+            changes[name] = text
+    return protocol.changed(changes)
