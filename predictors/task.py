@@ -3,15 +3,18 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from assessment.formats.folder import ChallengeFiles
 from assessment.scoring.annotations import Annotations
+from assessment.scoring.errors import InputError
 
 LOWEST_SCORE = 0.001
 
 # An allow-list, so that no predictor can reach the truth or learn who is in the benchmark.
 T0_ROLES = ("ontology", "targets", "train_sequences", "train_terms")
+
+Epoch: TypeAlias = dict[str, float]  # its number as `epoch`, and losses `training` and `validation`
 
 
 @dataclass(frozen=True)
@@ -19,7 +22,7 @@ class Progress:
     stage: str
     done: float = 0  # of the whole task, from 0 to 1
     seconds_left: float | None = None
-    losses: dict[str, list[dict[str, float]]] = field(default_factory=dict)  # by aspect, per epoch
+    losses: dict[str, list[Epoch]] = field(default_factory=dict)  # by aspect
 
 
 @dataclass
@@ -27,6 +30,9 @@ class Task:
     """`workspace` holds searches and checkpoints. Predictors share it, and resume from it.
 
     `report` is called every few seconds during long work, and may raise to cancel it.
+
+    A model in the workspace is reused only for the same data and settings, unless
+    `is_saved_model` says to apply the one that was trained there last, whatever it learned from.
     """
 
     files: ChallengeFiles
@@ -35,10 +41,16 @@ class Task:
     profile: str | None = None  # none means the one that suits the hardware
     settings: dict[str, Any] = field(default_factory=dict)  # changes to the profile
     report: Callable[[Progress], None] = lambda progress: None
+    is_saved_model: bool = False
 
     def __post_init__(self) -> None:
         paths = {role: path for role, path in self.files.paths.items() if role in T0_ROLES}
         self.files = replace(self.files, paths=paths, reports=[])
+
+    def refuse_options(self) -> None:
+        """For a predictor that has nothing to choose."""
+        if self.settings:
+            raise InputError(f"This baseline has no settings, so no {next(iter(self.settings))!r}.")
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
 """One module per baseline. A module's name, with `-` for `_`, is the name that users type.
 
 Each has a LABEL, a DESCRIPTION, the roles of the challenge files that it NEEDS, whether it is
-SLOW (and so runs on the training queue), and `predict(task: Task) -> Prediction`.
+SLOW (and so runs on the training queue), the PROFILES that users may choose, `missing()`, which
+says what to install first or else is empty, and `predict(task: Task) -> Prediction`.
 Importing one must be cheap: torch is imported inside `predict`.
 """
 
@@ -18,6 +19,9 @@ class Predictor(Protocol):
     DESCRIPTION: str
     NEEDS: tuple[str, ...]
     SLOW: bool
+    PROFILES: tuple[str, ...]
+
+    def missing(self) -> str: ...
 
     def predict(self, task: Task) -> Prediction: ...
 

@@ -9,14 +9,20 @@ LABEL = "Naive"
 DESCRIPTION = "Gives every target each term's share of the training proteins."
 NEEDS = ("train_terms",)
 SLOW = False
+PROFILES: tuple[str, ...] = ()
+
+
+def missing() -> str:
+    return ""
 
 
 def predict(task: Task) -> Prediction:
+    task.refuse_options()
     ontology = task.files.ontology
     shares = np.zeros(len(ontology))
     for aspect in task.aspects or ontology.aspects:
         training = propagate(task.files.training, ontology, aspect=aspect)
-        annotated = max(np.count_nonzero(training.sizes), 1)
+        annotated = np.count_nonzero(training.sizes) or 1
         shares += np.bincount(training.terms, minlength=len(ontology)) / annotated
     terms = np.flatnonzero(shares >= LOWEST_SCORE)
     everyone = Names([EVERY_TARGET])
