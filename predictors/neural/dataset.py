@@ -1,0 +1,41 @@
+"""Examples as a network sees them, and its scores as the scorer does."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from assessment.scoring.annotations import Annotations
+from assessment.scoring.arrays import Ints
+from assessment.scoring.names import ABSENT, Names
+from assessment.scoring.ontology import Ontology
+from predictors.examples import Examples
+from predictors.neural.sequences import encode
+from predictors.neural.vocabulary import Vocabulary
+from predictors.scores import from_matrix
+
+
+class Dataset:
+    def __init__(self, examples: Examples, vocabulary: Vocabulary, ontology: Ontology) -> None:
+        self.sequences = encode(examples.sequences)
+        self._width = len(vocabulary)
+        self._columns = np.full(len(ontology), ABSENT)
+        self._columns[vocabulary.numbers(ontology)] = np.arange(len(vocabulary))
+        known = examples.annotations
+        self._known = known.where(self._columns[known.terms] != ABSENT)
+
+    def labels(self, positions: Ints | slice) -> Tensor:
+        """Proteins × terms, true where the protein has the term."""
+        known = self._known.take(positions)
+        labels = np.zeros((len(known), self._width), np.bool_)
+        labels[known.owners, self._columns[known.terms[known.rows]]] = True
+        return torch.from_numpy(labels)
+
+
+def as_annotations(
+    proteins: Names, terms: Ints, pieces: Iterable[tuple[slice, Tensor]]
+) -> Annotations:
+    """`terms` says what each column stands for."""
+    parts = [from_matrix(proteins.take(at), terms, scores.cpu().numpy()) for at, scores in pieces]
+    return Annotations.join(proteins, parts)

@@ -1,0 +1,166 @@
+"""Train one aspect's model: make the runs, choose the best, and keep the result."""
+
+import re
+import shutil
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+
+import polars as pl
+
+from assessment.formats.writing import read_parsed, write_parsed
+from assessment.scoring.annotations import Annotations
+from assessment.scoring.aspects import aspect_label
+from assessment.scoring.errors import InputError
+from predictors.neural.checkpoints import FORMAT, Weights
+from predictors.neural.hardware import Hardware
+from predictors.neural.model import Ensemble, Model
+from predictors.neural.settings import Architecture, Settings
+from predictors.neural.training import Plan, Run
+from predictors.progress import Meter
+from predictors.task import Epoch
+from predictors.validation import Split
+from predictors.workspace import exclusively, fingerprint, replacing
+
+
+def latest_path(workspace: Path, architecture: Architecture, aspect: str) -> Path:
+    """Where a copy of the model that was last trained or reused stands, for users to apply."""
+    name = re.sub(r"\W", "_", aspect_label(aspect).lower())
+    return workspace / architecture.name / f"{name}.safetensors"
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    plan: Plan
+    rank: int  # among its run's epochs
+    epoch: Epoch
+    weights: Weights
+
+
+@dataclass(frozen=True, eq=False)
+class Fitting:
+    architecture: Architecture
+    profile: str
+    settings: Settings
+    split: Split
+    hardware: Hardware
+    workspace: Path
+
+    @cached_property
+    def key(self) -> str:
+        recipe = (FORMAT, self.architecture.name, self.profile, asdict(self.settings))
+        return fingerprint(recipe, self.split.key)
+
+    def model(self, meter: Meter) -> Model:
+        """Whatever an earlier call finished, in this process or another, is not done again."""
+        aspect = self.split.everything.aspect
+        with exclusively(self._folder, lambda: meter.update(f"Waiting for {self._name}")):
+            model = self._finished() or self._train(meter)
+            with replacing(latest_path(self.workspace, self.architecture, aspect)) as scratch:
+                shutil.copyfile(self._model_path, scratch)
+            for checkpoint in self._folder.glob("run-*"):
+                checkpoint.unlink()
+        meter.show_losses(aspect, model.epochs)
+        meter.skip_to(1)
+        return model
+
+    def validation_scores(self) -> Annotations:
+        """From members that never saw the validation proteins. `model` must have been called."""
+        return read_parsed(self._scores_path, self.split.ontology, self.split.validation.proteins)
+
+    def _finished(self) -> Model | None:
+        with suppress(OSError, InputError, pl.exceptions.PolarsError):
+            pl.read_parquet_metadata(self._scores_path)
+            return Model.read(self._model_path, self.architecture)
+        return None
+
+    def _train(self, meter: Meter) -> Model:
+        settings, split = self.settings, self.split
+        run_count, retrainings = len(settings.lambdas), settings.members * settings.retrain
+        *searching, validating, retraining = meter.split([1] * run_count + [0.01, retrainings])
+        epochs: list[Epoch] = []
+
+        def show(more: Sequence[Epoch]) -> None:
+            meter.show_losses(split.everything.aspect, _continued(epochs, more))
+
+        candidates = []
+        for number, weight in enumerate(settings.lambdas):
+            plan = Plan(number, weight * settings.hierarchical_loss, settings.epochs)
+            run = self._run(plan)
+            which = f", run {number + 1} of {run_count}" if run_count > 1 else ""
+            run.complete(searching[number], f"Training {self._name}{which}", show)
+            epochs[:] = _continued(epochs, run.position.epochs)
+            for rank, epoch in enumerate(run.best_epochs):
+                candidates.append(_Candidate(plan, rank, epoch, run.kept[int(epoch["epoch"])]))
+        # Separate runs differ more than one run's epochs, so each run's best goes first.
+        chosen = sorted(candidates, key=lambda c: (c.rank, -c.epoch["fmax"]))[: settings.members]
+
+        ensemble = Ensemble(settings, run.vocabulary, [member.weights for member in chosen])
+        scores = ensemble.predict(
+            split.validation.records,
+            split.ontology,
+            self.hardware,
+            lambda fraction: validating.update(f"Validating {self._name}", fraction),
+        )
+        with replacing(self._scores_path) as scratch:
+            write_parsed(scratch, scores, split.ontology)
+        if settings.retrain:
+            ensemble = self._retrained(chosen, retraining)
+        details = {
+            "trained_on": self.hardware.description,
+            "terms": len(ensemble.vocabulary),
+            "training_proteins": len(split.training),
+            "validation_proteins": len(split.validation),
+            "validation_by": "date" if split.is_by_date else "lot",
+            "validation_fmax": split.fmax(scores),
+            "epochs": len(epochs),
+            "members": [
+                {"lambda": member.plan.hierarchy_weight, "epoch": member.epoch["epoch"]}
+                for member in chosen
+            ],
+        }
+        model = Model(self.key, split.everything.aspect, self.profile, ensemble, epochs, details)
+        model.write(self._model_path)
+        return model
+
+    def _retrained(self, chosen: Sequence[_Candidate], meter: Meter) -> Ensemble:
+        """Each member again, on every example, for as many epochs as served it best."""
+        lengths = [int(member.epoch["epoch"]) for member in chosen]
+        members = []
+        for number, part in enumerate(meter.split(lengths)):
+            weight = chosen[number].plan.hierarchy_weight
+            run = self._run(
+                Plan(len(self.settings.lambdas) + number, weight, lengths[number], True)
+            )
+            stage = f"Retraining {self._name}, member {number + 1} of {len(chosen)}"
+            run.complete(part, stage, lambda epochs: None)
+            members.append(run.kept[lengths[number]])
+        return Ensemble(self.settings, run.vocabulary, members)
+
+    def _run(self, plan: Plan) -> Run:
+        path = self._folder / f"run-{fingerprint(asdict(plan))}.safetensors"
+        return Run(self.settings, plan, self.split, self.hardware, path)
+
+    @property
+    def _name(self) -> str:
+        return f"{self.architecture.label} for {aspect_label(self.split.everything.aspect)}"
+
+    @property
+    def _folder(self) -> Path:
+        return self.workspace / "training" / self.key
+
+    @property
+    def _model_path(self) -> Path:
+        return self._folder / "model.safetensors"
+
+    @property
+    def _scores_path(self) -> Path:
+        return self._folder / "validation.parquet"
+
+
+def _continued(earlier: list[Epoch], more: Sequence[Epoch]) -> list[Epoch]:
+    """Runs are numbered on from each other, so that one curve shows them all."""
+    run = earlier[-1]["run"] + 1 if earlier else 1
+    return earlier + [e | {"epoch": len(earlier) + e["epoch"], "run": run} for e in more]
