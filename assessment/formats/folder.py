@@ -13,7 +13,7 @@ from assessment.formats.obo import read_ontology
 from assessment.formats.predictions import PredictionReader
 from assessment.formats.report import Report
 from assessment.formats.screen import read_screen, read_screen_term
-from assessment.formats.sources import is_litter
+from assessment.formats.sources import is_litter, stem
 from assessment.formats.species import describe_species
 from assessment.scoring.annotations import Annotations
 from assessment.scoring.arrays import Floats, Ints
@@ -39,12 +39,22 @@ FILES = {
     "screen": "screen.tsv",
     "screen_term": "term.txt",
     "ids": "ids.tsv",
+    "example": "example.tsv",
 }
 _PACKED = ("", ".gz", ".bz2", ".xz", ".zst", ".zip")
 
 
 def files_in(folder: Path) -> list[Path]:
     return sorted(path for path in folder.iterdir() if path.is_file() and not is_litter(path.name))
+
+
+def method_names(paths: list[Path]) -> dict[Path, str]:
+    """Each file's stem or, where stems are alike, its whole name."""
+    stems = [stem(path.name).casefold() for path in paths]
+    return {
+        path: stem(path.name) if stems.count(alike) == 1 else path.name
+        for path, alike in zip(paths, stems, strict=True)
+    }
 
 
 def find_files(folder: Path) -> dict[str, Path]:

@@ -20,15 +20,16 @@ from assessment.scoring.aspects import find_aspect
 from assessment.scoring.errors import InputError
 from assessment.scoring.names import ABSENT, Names
 from assessment.scoring.ontology import Ontology
-from assessment.scoring.protocol import KNOWLEDGE, Protocol
+from assessment.scoring.protocol import KNOWLEDGE, WIDE_EVIDENCE, Protocol
 
 TAXON = Column("taxon", ("taxon", "taxonid", "taxid", "taxonomyid", "species"), str.isdigit)
 _EVIDENCE = Column("evidence", ("evidence", "evidencecode"), optional=True)
 _DATE = Column("date", ("date",), optional=True)
 _EVIDENCE_CODES = (
-    "EXP IDA IPI IMP IGI IEP HTP HDA HMP HGI HEP IBA IBD IKR IRD ISS ISO ISA ISM IGC RCA "
-    "TAS NAS IC ND IEA NR PCS ICE"
-).split()
+    *WIDE_EVIDENCE,
+    *("IBA", "IBD", "IKR", "IRD", "ISS", "ISO", "ISA", "ISM", "IGC", "RCA"),
+    *("NAS", "ND", "IEA", "NR", "PCS", "ICE"),
+)
 
 
 class Table:

@@ -1,4 +1,4 @@
-"""Write predictions as three columns, and keep checked predictions in their parsed form."""
+"""Write predictions and weights as tables, and keep checked predictions in their parsed form."""
 
 from pathlib import Path
 
@@ -6,6 +6,7 @@ import polars as pl
 from xopen import xopen
 
 from assessment.scoring.annotations import EVERY_TARGET, Annotations
+from assessment.scoring.arrays import Floats
 from assessment.scoring.compiled import slices
 from assessment.scoring.names import Names
 from assessment.scoring.ontology import Ontology
@@ -20,6 +21,11 @@ def write_predictions(path: Path, predictions: Annotations, ontology: Ontology) 
         for piece in slices(len(predictions), _PROTEINS_PER_WRITE):
             rows = predictions.take(piece).to_frame(ontology)
             file.write(rows.write_csv(separator="\t", include_header=False).encode())
+
+
+def write_weights(path: Path, weights: Floats, ontology: Ontology) -> None:
+    table = pl.DataFrame({"term": ontology.terms.series, "ia": weights})
+    table.sort("term").write_csv(path, separator="\t", include_header=False)
 
 
 def write_parsed(path: Path, predictions: Annotations, ontology: Ontology) -> None:

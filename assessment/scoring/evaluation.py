@@ -17,7 +17,7 @@ from assessment.scoring.cap import within_cap
 from assessment.scoring.compiled import in_parallel, slices
 from assessment.scoring.pairs import Pairs
 from assessment.scoring.propagation import PROTEINS_PER_PIECE, propagate_piece
-from assessment.scoring.protocol import METRICS, Mode
+from assessment.scoring.protocol import METRICS, MODES, Mode
 from assessment.scoring.resampling import Resampler
 from assessment.scoring.tally import SERIES, Sums, Tally, Totals
 
@@ -77,6 +77,20 @@ class Evaluation:
             elif np.isfinite(value := self._pair_metric(metric, board.aspect, averaged)):
                 result.scores[metric] = Score(value)
         return result
+
+    def all_results(self, metrics: Collection[str]) -> Iterator[tuple[Board, dict[Mode, Result]]]:
+        """`result` for every board in both modes, doing no work twice."""
+        done: dict[tuple[str, int, bytes], Result] = {}
+
+        def of(board: Board, mode: Mode) -> Result:
+            if board.aspect == OVERALL:
+                return self.overall(board, [of(part, mode) for part in self.aspect_boards(board)])
+            key = (board.aspect, self.benchmark.size(board), self._averaged(board, mode).tobytes())
+            if key not in done:
+                done[key] = self.result(board, mode, metrics)
+            return done[key]
+
+        return ((board, {m: of(board, m) for m in MODES}) for board in self.benchmark.boards)
 
     def aspect_boards(self, board: Board) -> list[Board]:
         return [replace(board, aspect=aspect) for aspect in self.benchmark.aspects]
@@ -147,6 +161,23 @@ class Evaluation:
         with _libraries().limit(limits=1, user_api="blas"):
             pieces = list(in_parallel(resample, slices(count, RESAMPLES_PER_PIECE)))
         return {key: np.concatenate([piece[key] for piece in pieces]) for key in pieces[0]}
+
+    def resample_all(
+        self, modes: Sequence[Mode], metrics: Collection[str], count: int, seed: int
+    ) -> Iterator[tuple[Board, Resampled]]:
+        """`resampled` for every board, doing no work twice."""
+        benchmark = self.benchmark
+        done: dict[tuple[str, bytes], Resampled] = {}
+
+        def of(board: Board) -> Resampled:
+            if board.aspect == OVERALL:
+                return mean_over_aspects([of(part) for part in self.aspect_boards(board)])
+            members = benchmark.members(board).tobytes() + benchmark.cohort(board).tobytes()
+            if (key := (board.aspect, members)) not in done:
+                done[key] = self.resampled(board, modes, metrics, count, seed)
+            return done[key]
+
+        return ((board, of(board)) for board in benchmark.boards)
 
     def _averaged(self, board: Board, mode: Mode) -> Ints:
         members = self.benchmark.members(board)

@@ -55,6 +55,7 @@ class Protocol:
 
     def __post_init__(self) -> None:
         rules = {
+            "name must be text": type(self.name) is str,
             "step must divide 1 evenly and be at least 0.0001": (
                 type(self.step) in (int, float)
                 and 0.0001 <= self.step <= 1
@@ -87,6 +88,11 @@ class Protocol:
     @property
     def threshold_count(self) -> int:
         return round(1 / self.step)
+
+    @property
+    def label(self) -> str:
+        """The name, and a warning where the settings are not those that go by it."""
+        return self.name if PROTOCOLS.get(self.name) == self else f"{self.name} (modified)"
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | {"evidence": list(self.evidence), "groups": list(self.groups)}

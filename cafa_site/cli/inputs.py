@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from assessment.formats.folder import ChallengeFiles, files_in
-from assessment.formats.sources import stem
+from assessment.formats.folder import ChallengeFiles, files_in, method_names
 from assessment.scorer import Assessment, Scorer
 from assessment.scoring.errors import InputError
 from assessment.scoring.protocol import named_protocol
@@ -40,9 +39,7 @@ def methods(scorer: Scorer, predictions: Path) -> Iterator[tuple[str, Assessment
     paths = files_in(predictions) if predictions.is_dir() else [predictions]
     if not paths:
         raise InputError(f"{predictions} holds no files.")
-    stems = [stem(path.name) for path in paths]
-    for path, name in zip(paths, stems, strict=True):
-        name = name if stems.count(name) == 1 else path.name
+    for path, name in method_names(paths).items():
         readings = scorer.read(path)
         for reading in readings:
             warn_of_findings(reading.report)

@@ -1,0 +1,50 @@
+from datetime import timedelta
+
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.html import format_html
+
+from assessment.admin.base import RecordAdmin
+from assessment.models import Job, JobState
+from assessment.usecases import jobs
+
+
+@admin.register(Job)
+class JobAdmin(RecordAdmin):
+    list_display = ["id", "kind", "challenge", "submission", "so_far", "attempts", "created"]
+    list_filter = ["state", "kind", "queue", "challenge"]
+    list_select_related = ["challenge", "submission__method"]
+    fields = [
+        *("kind", "arguments", "challenge", "submission", "queue", "so_far", "attempts"),
+        *("worker", "created", "started", "finished", "traceback"),
+    ]
+    actions = ["cancel", "retry"]
+
+    @admin.display(description="state", ordering="state")
+    def so_far(self, job: Job) -> str:
+        state = job.get_state_display() + (f": {job.error}" if job.error else "")
+        if job.state == JobState.RUNNING:
+            left = (
+                f", {timedelta(seconds=round(job.seconds_left))} left" if job.seconds_left else ""
+            )
+            state = format_html(
+                '<progress value="{}"></progress> {}{}', job.progress, job.stage, left
+            )
+        return format_html('<span id="progress-{}">{}</span>', job.pk, state)
+
+    def has_steer_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("assessment.change_job")
+
+    @admin.action(description="Cancel", permissions=["steer"])
+    def cancel(self, request: HttpRequest, chosen: QuerySet[Job]) -> None:
+        messages.success(request, f"{jobs.cancel(self._plain(chosen))} jobs are cancelled.")
+
+    @admin.action(description="Try again", permissions=["steer"])
+    def retry(self, request: HttpRequest, chosen: QuerySet[Job]) -> None:
+        messages.success(request, f"{jobs.retry(self._plain(chosen))} jobs are queued again.")
+
+    @staticmethod
+    def _plain(chosen: QuerySet[Job]) -> QuerySet[Job]:
+        """Without the list's joins, which PostgreSQL cannot lock."""
+        return chosen.select_related(None)

@@ -1,0 +1,74 @@
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils.html import format_html
+
+from assessment.admin.base import OwnerAdmin, RecordAdmin, RecordInline
+from assessment.models import Evaluation, Job, Score, Submission
+from assessment.scoring.protocol import ALL
+from assessment.usecases import submitting
+
+
+class EvaluationInline(RecordInline):
+    model = Evaluation
+    fields = ["benchmark", "scorer_version", "created"]
+    show_change_link = True
+
+
+class JobInline(RecordInline):
+    model = Job
+    fields = ["kind", "state", "attempts", "error", "finished"]
+    show_change_link = True
+
+
+@admin.register(Submission)
+class SubmissionAdmin(OwnerAdmin):
+    list_display = ["id", "method", "method__team", "method__team__challenge", "state", "received"]
+    list_display_links = ["id", "method"]
+    list_filter = ["method__team__challenge", "state", "method__is_baseline"]
+    list_select_related = ["method__team__challenge"]
+    search_fields = ["method__name", "method__team__name", "file_name", "sha256"]
+    fields = readonly_fields = [
+        *("method", "uploader", "received", "is_from_organisers", "download", "size", "sha256"),
+        *("state", "error", "what_was_read", "variant", "details"),
+    ]
+    inlines = [EvaluationInline, JobInline]
+    actions = ["rescore"]
+
+    @admin.display(description="file")
+    def download(self, submission: Submission) -> str:
+        url = reverse("submission-file", args=[submission.pk])
+        return format_html('<a href="{}">{}</a>', url, submission.file_name)
+
+    def what_was_read(self, submission: Submission) -> str:
+        report = submission.report
+        return render_to_string("submission/report.html", {"report": report}) if report else ""
+
+    @admin.action(description="Score again", permissions=["change"])
+    def rescore(self, request: HttpRequest, submissions: QuerySet[Submission]) -> None:
+        messages.success(request, f"{len(submitting.rescore(submissions))} submissions are queued.")
+
+
+class ScoreInline(RecordInline):
+    model = Score
+    verbose_name_plural = "scores over all species"
+    fields = ["board", "mode", "metric", "value", "low", "high", "tau", "coverage"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Score]:
+        return Score.objects.filter(board__species=ALL).select_related("board")
+
+
+@admin.register(Evaluation)
+class EvaluationAdmin(RecordAdmin):
+    list_display = ["id", "submission", "benchmark", "scorer_version", "has_intervals", "created"]
+    list_filter = ["benchmark"]
+    list_select_related = ["submission__method", "benchmark__challenge"]
+    exclude = ["curves", "resamples"]
+    ordering = ["-pk"]
+    inlines = [ScoreInline]
+
+    @admin.display(boolean=True)
+    def has_intervals(self, evaluation: Evaluation) -> bool:
+        return bool(evaluation.resamples)

@@ -1,0 +1,72 @@
+from typing import Any
+
+from django.urls import reverse
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import generics, permissions, serializers
+
+from assessment.models import Benchmark, Board, Challenge, DataFile
+
+
+class BoardSerializer(serializers.ModelSerializer[Board]):
+    class Meta:
+        model = Board
+        fields = ["aspect", "knowledge", "species", "species_name", "proteins"]
+
+
+class BenchmarkSerializer(serializers.ModelSerializer[Benchmark]):
+    protocol = serializers.JSONField(source="protocol_settings")
+    boards = BoardSerializer(many=True)
+
+    class Meta:
+        model = Benchmark
+        fields = ["number", "protocol", "metrics", "deadline", "boards"]
+
+
+class DownloadSerializer(serializers.ModelSerializer[DataFile]):
+    name = serializers.CharField()
+    url = serializers.SerializerMethodField()
+
+    class Meta:
+        model = DataFile
+        fields = ["role", "name", "size", "sha256", "url"]
+
+    def get_url(self, data: DataFile) -> str:
+        path = reverse("download", args=[data.challenge.slug, data.role])
+        return str(self.context["request"].build_absolute_uri(path))
+
+
+class ChallengeSerializer(serializers.ModelSerializer[Challenge]):
+    class Meta:
+        model = Challenge
+        fields = ["slug", "title", "description", "accepts_submissions", "is_synthetic"]
+
+
+class ChallengeDetailSerializer(ChallengeSerializer):
+    targets = serializers.IntegerField(source="targets.count")
+    downloads = serializers.SerializerMethodField()
+    benchmarks = BenchmarkSerializer(many=True)
+
+    class Meta(ChallengeSerializer.Meta):
+        fields = [*ChallengeSerializer.Meta.fields, "targets", "downloads", "benchmarks"]
+
+    @extend_schema_field(DownloadSerializer(many=True))
+    def get_downloads(self, challenge: Challenge) -> Any:
+        files = list(DataFile.downloads(challenge).values())
+        return DownloadSerializer(files, many=True, context=self.context).data
+
+
+class ChallengeList(generics.ListAPIView[Challenge]):
+    """Every challenge."""
+
+    permission_classes = [permissions.AllowAny]
+    queryset = Challenge.objects.all()
+    serializer_class = ChallengeSerializer
+
+
+class ChallengeDetail(generics.RetrieveAPIView[Challenge]):
+    """A challenge, with its downloads and the leaderboards of each benchmark."""
+
+    permission_classes = [permissions.AllowAny]
+    queryset = Challenge.objects.all()
+    serializer_class = ChallengeDetailSerializer
+    lookup_field = "slug"

@@ -1,0 +1,126 @@
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import permissions, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from assessment.models import Challenge
+from assessment.scoring.protocol import METRICS, MODES
+from assessment.usecases import comparing, ranking
+from assessment.usecases.selecting import Selection, select
+
+Serializer = serializers.Serializer[Any]
+
+_BOARD = [
+    OpenApiParameter("aspect", description="`mfo`, `bpo`, `cco`, a namespace or `overall`."),
+    OpenApiParameter("knowledge", description="One of the protocol's groups, such as `NK`."),
+    OpenApiParameter("species", description="A taxon ID, a name, `eukarya` or `prokarya`."),
+    OpenApiParameter("mode", enum=MODES, default="full"),
+    OpenApiParameter("metric", enum=list(METRICS), description="By default, the protocol's."),
+    OpenApiParameter("benchmark", int, description="By default, the latest."),
+]
+
+
+class SelectionSerializer(Serializer):
+    benchmark = serializers.IntegerField(source="selection.benchmark.number")
+    aspect = serializers.CharField(source="selection.board.aspect")
+    knowledge = serializers.CharField(source="selection.board.knowledge")
+    species = serializers.CharField(source="selection.board.species")
+    mode = serializers.CharField(source="selection.mode")
+    metric = serializers.CharField(source="selection.metric")
+    proteins = serializers.IntegerField(source="selection.board.proteins")
+
+
+class EntrySerializer(Serializer):
+    rank = serializers.IntegerField(allow_null=True)
+    method = serializers.CharField(source="submission.method.name")
+    team = serializers.CharField(source="submission.method.team.name")
+    baseline = serializers.BooleanField(source="submission.method.is_baseline")
+    value = serializers.FloatField(source="score.value", allow_null=True)
+    low = serializers.FloatField(source="score.low", allow_null=True)
+    high = serializers.FloatField(source="score.high", allow_null=True)
+    coverage = serializers.FloatField(source="score.coverage")
+    tau = serializers.FloatField(source="score.tau", allow_null=True)
+    ties_leader = serializers.BooleanField(allow_null=True)
+    post_hoc = serializers.BooleanField(source="is_post_hoc")
+    unranked = serializers.ChoiceField(
+        [ranking.POST_HOC, ranking.LOW_COVERAGE, ranking.UNDEFINED], allow_null=True
+    )
+    variant = serializers.CharField(source="submission.variant")
+    submission = serializers.IntegerField(source="submission.pk")
+
+
+class LeaderboardSerializer(SelectionSerializer):
+    results = EntrySerializer(many=True)
+
+
+class CurveSerializer(Serializer):
+    submission = serializers.IntegerField(source="entry.submission.pk")
+    name = serializers.CharField(source="entry.label")
+    team = serializers.CharField(source="entry.submission.method.team.name")
+    baseline = serializers.BooleanField(source="entry.submission.method.is_baseline")
+    value = serializers.FloatField(source="entry.score.value")
+    tau = serializers.FloatField(source="entry.score.tau")
+    thresholds = serializers.ListField(child=serializers.FloatField())
+    x = serializers.ListField(child=serializers.FloatField(), help_text="Recall, or ru.")
+    y = serializers.ListField(child=serializers.FloatField(), help_text="Precision, or mi.")
+
+
+class CurvesSerializer(SelectionSerializer):
+    curves = CurveSerializer(many=True)
+
+
+class ComparisonSerializer(SelectionSerializer):
+    margin = serializers.FloatField(help_text="Positive where the first side is better.")
+    low = serializers.FloatField()
+    high = serializers.FloatField()
+    wins = serializers.FloatField()
+    ties = serializers.FloatField()
+    losses = serializers.FloatField()
+
+
+class BoardView(APIView):
+    permission_classes = [permissions.AllowAny]
+
+    def ranked(self, slug: str) -> tuple[Selection, list[ranking.Entry]]:
+        selection = select(get_object_or_404(Challenge, slug=slug), self.request.query_params)
+        return selection, ranking.leaderboard(selection)
+
+
+class Leaderboard(BoardView):
+    @extend_schema(parameters=_BOARD, responses=LeaderboardSerializer)
+    def get(self, request: Request, slug: str) -> Response:
+        """One leaderboard, best first. `low` and `high` follow a few seconds after `value`."""
+        selection, entries = self.ranked(slug)
+        return Response(LeaderboardSerializer({"selection": selection, "results": entries}).data)
+
+
+class Curves(BoardView):
+    @extend_schema(
+        parameters=[*_BOARD, OpenApiParameter("submission", int, many=True)],
+        responses=CurvesSerializer,
+    )
+    def get(self, request: Request, slug: str) -> Response:
+        """The metric's curves: of the given submissions, or of the top ten and the baselines."""
+        selection, entries = self.ranked(slug)
+        curves = comparing.curves(entries, request.query_params.getlist("submission"))
+        return Response(CurvesSerializer({"selection": selection, "curves": curves}).data)
+
+
+class HeadToHead(BoardView):
+    @extend_schema(
+        parameters=[
+            *_BOARD,
+            *(OpenApiParameter(side, int, required=True, many=True) for side in comparing.SIDES),
+        ],
+        responses=ComparisonSerializer,
+    )
+    def get(self, request: Request, slug: str) -> Response:
+        """Two submissions, or the means of two sets of them, on the same resamples."""
+        selection, entries = self.ranked(slug)
+        sides = (comparing.pick(entries, request.GET.getlist(side)) for side in comparing.SIDES)
+        outcome = comparing.head_to_head(selection, *sides)
+        return Response(ComparisonSerializer({"selection": selection} | vars(outcome)).data)

@@ -1,0 +1,118 @@
+from typing import Any, cast
+
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+from django.http import FileResponse
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema, extend_schema_field
+from rest_framework import generics, parsers, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from assessment.models import Challenge, Evaluation, Score, Submission
+from assessment.models.storage import attachment
+from assessment.usecases import submitting
+
+
+class UploadSerializer(serializers.Serializer[Any]):
+    file = serializers.FileField()
+    method = serializers.CharField(
+        required=False, allow_blank=True, default="", help_text="By default, the file's name."
+    )
+
+
+class ScoreSerializer(serializers.ModelSerializer[Score]):
+    aspect = serializers.CharField(source="board.aspect")
+    knowledge = serializers.CharField(source="board.knowledge")
+    proteins = serializers.IntegerField(source="board.proteins")
+    mode = serializers.CharField()
+    metric = serializers.CharField()
+
+    class Meta:
+        model = Score
+        fields = [
+            *("aspect", "knowledge", "proteins", "mode", "metric"),
+            *("value", "low", "high", "tau", "coverage"),
+        ]
+
+
+class EvaluationSerializer(serializers.ModelSerializer[Evaluation]):
+    benchmark = serializers.IntegerField(source="benchmark.number")
+    protocol = serializers.JSONField(source="protocol_settings")
+    resamples = serializers.IntegerField(source="resample_count")
+    scores = ScoreSerializer(source="scores_over_all_species", many=True)
+
+    class Meta:
+        model = Evaluation
+        fields = [
+            *("id", "created", "benchmark", "protocol", "scorer_version"),
+            *("seed", "resamples", "checksums", "scores"),
+        ]
+
+
+class SubmissionSerializer(serializers.ModelSerializer[Submission]):
+    url = serializers.HyperlinkedIdentityField(view_name="api-submission")
+    challenge = serializers.CharField(source="challenge.slug")
+    team = serializers.CharField(source="method.team.name")
+    method = serializers.CharField(source="method.name")
+
+    class Meta:
+        model = Submission
+        fields = [
+            *("id", "url", "challenge", "team", "method", "received"),
+            *("file_name", "size", "sha256", "state", "error"),
+        ]
+
+
+class SubmissionDetailSerializer(SubmissionSerializer):
+    evaluation = serializers.SerializerMethodField()
+
+    class Meta(SubmissionSerializer.Meta):
+        fields = [*SubmissionSerializer.Meta.fields, "report", "evaluation"]
+
+    @extend_schema_field(EvaluationSerializer(allow_null=True))
+    def get_evaluation(self, submission: Submission) -> Any:
+        latest = submission.evaluations.last()
+        return latest and EvaluationSerializer(latest).data
+
+
+class Submissions(generics.ListAPIView[Submission]):
+    """Your team's submissions, newest first."""
+
+    serializer_class = SubmissionSerializer
+    parser_classes = [parsers.MultiPartParser]
+    queryset = Submission.objects.none()
+
+    def get_queryset(self) -> QuerySet[Submission]:
+        challenge = get_object_or_404(Challenge, slug=self.kwargs["slug"])
+        return Submission.readable_by(self.request.user).filter(method__team__challenge=challenge)
+
+    @extend_schema(request=UploadSerializer, responses={201: SubmissionSerializer})
+    def post(self, request: Request, slug: str) -> Response:
+        """Upload predictions. Follow `url` until `state` is `scored` or `failed`."""
+        user, challenge = cast(User, request.user), get_object_or_404(Challenge, slug=slug)
+        submitting.team_that_may_submit(user, challenge)  # before the body is read
+        given = UploadSerializer(data=request.data)
+        given.is_valid(raise_exception=True)
+        submission = submitting.submit(user, challenge, **given.validated_data)
+        data = self.get_serializer(submission).data
+        return Response(data, status=201, headers={"Location": data["url"]})
+
+
+class SubmissionDetail(generics.RetrieveAPIView[Submission]):
+    """A submission of your team: its state, what was read, and its scores over all species."""
+
+    serializer_class = SubmissionDetailSerializer
+    queryset = Submission.objects.none()
+
+    def get_queryset(self) -> QuerySet[Submission]:
+        return Submission.readable_by(self.request.user)
+
+
+class SubmissionFile(APIView):
+    @extend_schema(responses={(200, "application/octet-stream"): bytes})
+    def get(self, request: Request, pk: int) -> FileResponse:
+        """The file, as it was uploaded."""
+        submission = get_object_or_404(Submission.readable_by(request.user), pk=pk)
+        return attachment(submission.file, submission.file_name)

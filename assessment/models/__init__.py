@@ -1,0 +1,31 @@
+"""The records. Bulk data lives in private storage, and these point at it."""
+
+from assessment.models.benchmark import Benchmark, BenchmarkProtein, Board
+from assessment.models.challenge import Challenge, Species, Target
+from assessment.models.data_file import DataFile
+from assessment.models.evaluation import Evaluation, Score
+from assessment.models.job import Job, JobState, Queue
+from assessment.models.submission import Submission, SubmissionState
+from assessment.models.team import Membership, Method, Team
+from assessment.models.token import ApiToken
+
+__all__ = [
+    "ApiToken",
+    "Benchmark",
+    "BenchmarkProtein",
+    "Board",
+    "Challenge",
+    "DataFile",
+    "Evaluation",
+    "Job",
+    "JobState",
+    "Membership",
+    "Method",
+    "Queue",
+    "Score",
+    "Species",
+    "Submission",
+    "SubmissionState",
+    "Target",
+    "Team",
+]

@@ -1,0 +1,89 @@
+from datetime import datetime
+from urllib.parse import urlencode
+
+from django.db import models
+
+from assessment.models.challenge import Challenge, Target
+from assessment.scoring.aspects import aspect_label
+from assessment.scoring.protocol import ALL, KNOWLEDGE, Protocol
+
+
+class Benchmark(models.Model):
+    """Truth, groups, weights and protocol, all frozen. The highest number is shown by default."""
+
+    challenge = models.ForeignKey(Challenge, models.CASCADE, related_name="benchmarks")
+    number = models.PositiveIntegerField()
+    protocol_settings = models.JSONField("protocol")
+    metrics = models.JSONField(help_text="Those that its data allow.")
+    deadline = models.DateTimeField(
+        null=True,
+        blank=True,
+        help_text="Uploads received later are shown as post hoc, without a rank. "
+        "With no deadline, every upload is ranked.",
+    )
+    reports = models.JSONField(default=list, help_text="What was dropped from its files.")
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["challenge_id", "-number"]
+        constraints = [models.UniqueConstraint("challenge", "number", name="benchmark_once")]
+
+    def __str__(self) -> str:
+        return f"{self.challenge.slug} benchmark {self.number}"
+
+    def get_absolute_url(self) -> str:
+        return f"{self.challenge.get_absolute_url()}?benchmark={self.number}"
+
+    @property
+    def protocol(self) -> Protocol:
+        return Protocol().changed(self.protocol_settings)
+
+    def is_post_hoc(self, received: datetime, is_from_organisers: bool = False) -> bool:
+        return not is_from_organisers and self.deadline is not None and received > self.deadline
+
+
+class BenchmarkProtein(models.Model):
+    """A target that a benchmark scores in one aspect."""
+
+    benchmark = models.ForeignKey(Benchmark, models.CASCADE, related_name="proteins")
+    target = models.ForeignKey(Target, models.RESTRICT, related_name="+")
+    aspect = models.TextField()
+    knowledge = models.CharField(max_length=3, choices=KNOWLEDGE | {ALL: "No groups"})
+
+    def __str__(self) -> str:
+        return f"{self.target} in {aspect_label(self.aspect)}"
+
+
+class Board(models.Model):
+    """The proteins of one leaderboard. `species` is a taxon ID, a domain or `all`."""
+
+    benchmark = models.ForeignKey(Benchmark, models.CASCADE, related_name="boards")
+    aspect = models.TextField()
+    knowledge = models.CharField(max_length=8)
+    species = models.CharField(max_length=12)
+    species_name = models.TextField()
+    proteins = models.PositiveIntegerField()
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint(
+                "benchmark", "aspect", "knowledge", "species", name="board_once"
+            )
+        ]
+
+    def __str__(self) -> str:
+        group = [] if self.knowledge == ALL else [self.knowledge_name]
+        return " · ".join([self.aspect_label, *group, self.species_name])
+
+    @property
+    def aspect_label(self) -> str:
+        return aspect_label(self.aspect)
+
+    @property
+    def knowledge_name(self) -> str:
+        return (KNOWLEDGE | {ALL: "All proteins"}).get(self.knowledge, self.knowledge)
+
+    @property
+    def query(self) -> str:
+        return urlencode({name: getattr(self, name) for name in ("aspect", "knowledge", "species")})

@@ -1,0 +1,60 @@
+from pathlib import PurePosixPath
+
+from django.db import models
+
+from assessment.models.benchmark import Benchmark
+from assessment.models.challenge import Challenge
+from assessment.models.storage import unique_place
+
+# The roles that belong to one benchmark. The others belong to the challenge.
+BENCHMARK_ROLES = ("truth", "knowledge", "known", "terms", "ia", "screen")
+
+# An allow-list. A role that is not here is never served.
+DOWNLOADS = {
+    "targets": "Target sequences",
+    "taxa": "Species of the targets",
+    "species": "Names of species",
+    "ids": "Genes of the targets",
+    "ontology": "Ontology",
+    "screen_term": "The term that was screened",
+    "train_sequences": "Training sequences",
+    "train_terms": "Training annotations",
+    "ia": "Information accretion",
+    "terms": "Terms of interest",
+    "example": "An example prediction file",
+}
+
+
+class DataFile(models.Model):
+    """One file of a challenge folder."""
+
+    challenge = models.ForeignKey(Challenge, models.CASCADE, related_name="files")
+    benchmark = models.ForeignKey(Benchmark, models.CASCADE, null=True, related_name="files")
+    role = models.CharField(max_length=20)
+    file = models.FileField(upload_to=unique_place, max_length=200)
+    size = models.PositiveBigIntegerField()
+    sha256 = models.CharField("SHA-256", max_length=64)
+    is_computed = models.BooleanField("computed", default=False)
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def name(self) -> str:
+        return PurePosixPath(str(self.file)).name
+
+    @property
+    def description(self) -> str:
+        return DOWNLOADS.get(self.role, self.role)
+
+    @classmethod
+    def of(cls, benchmark: Benchmark) -> dict[str, "DataFile"]:
+        """By role, all that a benchmark is scored with: its own files and its challenge's."""
+        applies = models.Q(benchmark=benchmark) | models.Q(benchmark=None)
+        files = cls.objects.filter(applies, challenge=benchmark.challenge_id).order_by("role")
+        return {file.role: file for file in files}
+
+    @classmethod
+    def downloads(cls, challenge: Challenge) -> dict[str, "DataFile"]:
+        files = cls.of(challenge.benchmarks.latest("number"))
+        return {role: files[role] for role in DOWNLOADS if role in files}

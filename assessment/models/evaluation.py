@@ -1,0 +1,86 @@
+import numpy as np
+from django.db import models
+from django.db.models.fields.files import FieldFile
+from django.urls import reverse
+
+from assessment.models.benchmark import Benchmark, Board
+from assessment.models.storage import local_path, unique_place
+from assessment.models.submission import Submission
+from assessment.scoring.arrays import Floats
+from assessment.scoring.protocol import ALL, METRICS, MODES
+
+
+class Evaluation(models.Model):
+    """One submission on one benchmark, with all that it takes to repeat it.
+
+    Rescoring adds a row, and the latest counts. The two files are NumPy arrays, with one row for
+    each Score that points into them.
+    """
+
+    submission = models.ForeignKey(Submission, models.CASCADE, related_name="evaluations")
+    benchmark = models.ForeignKey(Benchmark, models.CASCADE, related_name="evaluations")
+    protocol_settings = models.JSONField("protocol")
+    scorer_version = models.CharField(max_length=40)
+    seed = models.BigIntegerField()
+    resample_count = models.PositiveIntegerField("resamples")
+    checksums = models.JSONField()
+    curves = models.FileField(upload_to=unique_place, max_length=200)
+    resamples = models.FileField(upload_to=unique_place, max_length=200, blank=True)
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"Evaluation {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("evaluation", args=[self.pk])
+
+    @property
+    def is_post_hoc(self) -> bool:
+        submission = self.submission
+        return self.benchmark.is_post_hoc(submission.received, submission.is_from_organisers)
+
+    @property
+    def scores_over_all_species(self) -> models.QuerySet["Score"]:
+        return self.scores.filter(board__species=ALL).select_related("board").order_by("pk")
+
+
+class Score(models.Model):
+    """One figure of one leaderboard. It has no value where the metric is undefined."""
+
+    evaluation = models.ForeignKey(Evaluation, models.CASCADE, related_name="scores")
+    board = models.ForeignKey(Board, models.CASCADE, related_name="scores", db_index=False)
+    mode = models.CharField(max_length=7, choices=[(mode, mode) for mode in MODES])
+    metric = models.CharField(max_length=20, choices={n: m.label for n, m in METRICS.items()})
+    coverage = models.FloatField()
+    value = models.FloatField(null=True)
+    tau = models.FloatField(null=True)
+    low = models.FloatField(null=True)
+    high = models.FloatField(null=True)
+    curve_row = models.PositiveIntegerField(null=True)
+    resamples_row = models.PositiveIntegerField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["board", "mode", "metric", "evaluation"], name="score_once"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.metric} {self.value}"
+
+    def curve(self) -> Floats | None:
+        """2 × thresholds: recall and precision, or ru and mi."""
+        return _row(self.evaluation.curves, self.curve_row)
+
+    def resampled(self) -> Floats | None:
+        return _row(self.evaluation.resamples, self.resamples_row)
+
+
+def _row(file: FieldFile, row: int | None) -> Floats | None:
+    if row is None or not file:
+        return None
+    return np.array(np.load(local_path(file), mmap_mode="r")[row])

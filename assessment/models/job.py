@@ -1,0 +1,58 @@
+from django.db import models
+
+from assessment.models.challenge import Challenge
+from assessment.models.submission import Submission
+
+
+class JobState(models.TextChoices):
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+class Queue(models.TextChoices):
+    SCORING = "scoring"
+    TRAINING = "training"
+
+
+class Job(models.Model):
+    """Work that is owed. This row is the record of it; a broker's message only wakes a worker."""
+
+    kind = models.CharField(max_length=20)
+    arguments = models.JSONField(default=dict)
+    challenge = models.ForeignKey(Challenge, models.CASCADE, related_name="jobs")
+    submission = models.ForeignKey(Submission, models.CASCADE, null=True, related_name="jobs")
+    queue = models.CharField(max_length=10, choices=Queue, default=Queue.SCORING)
+    can_wait = models.BooleanField(default=False, help_text="Runs when no other job is queued.")
+
+    state = models.CharField(max_length=10, choices=JobState, default=JobState.QUEUED)
+    attempts = models.PositiveIntegerField(default=0)
+    claim = models.UUIDField(null=True, help_text="Names the attempt that may finish the job.")
+    worker = models.CharField(max_length=300, blank=True)
+    lease_until = models.DateTimeField(null=True)
+
+    stage = models.TextField(blank=True)
+    progress = models.FloatField(default=0)
+    seconds_left = models.FloatField(null=True)
+    details = models.JSONField(default=dict)
+    error = models.TextField(blank=True)
+    traceback = models.TextField(blank=True)
+
+    created = models.DateTimeField(auto_now_add=True)
+    started = models.DateTimeField(null=True)
+    finished = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["state", "queue"])]
+
+    def __str__(self) -> str:
+        return f"Job {self.pk} ({self.kind})"
+
+    @property
+    def is_open(self) -> bool:
+        return self.state in OPEN_STATES
+
+
+OPEN_STATES = (JobState.QUEUED, JobState.RUNNING)

@@ -1,0 +1,66 @@
+from django.conf import settings
+from django.contrib.auth.models import AnonymousUser, User
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from assessment.models.challenge import Challenge
+from assessment.models.storage import unique_place
+from assessment.models.team import Method
+
+
+class SubmissionState(models.TextChoices):
+    QUEUED = "queued"
+    SCORING = "scoring"
+    SCORED = "scored"
+    FAILED = "failed"
+
+
+class Submission(models.Model):
+    """One upload for a method. Its file, report and error are private to the team."""
+
+    method = models.ForeignKey(Method, models.CASCADE, related_name="submissions")
+    uploader = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True)
+    received = models.DateTimeField(default=timezone.now)
+    is_from_organisers = models.BooleanField(
+        "from the organisers", default=False, help_text="Ranked whenever it was received."
+    )
+    file = models.FileField(upload_to=unique_place, max_length=200)
+    file_name = models.CharField(max_length=255)
+    size = models.PositiveBigIntegerField()
+    sha256 = models.CharField("SHA-256", max_length=64)
+
+    state = models.CharField(max_length=10, choices=SubmissionState, default=SubmissionState.QUEUED)
+    error = models.TextField(blank=True)
+    report = models.JSONField(null=True)
+    parsed = models.FileField(upload_to=unique_place, max_length=200, blank=True)
+
+    variant = models.CharField(max_length=40, blank=True, help_text="A baseline's profile.")
+    details = models.JSONField(default=dict, help_text="How a baseline was run.")
+
+    class Meta:
+        ordering = ["-received", "-pk"]
+
+    def __str__(self) -> str:
+        return f"{self.method} (submission {self.pk})"
+
+    def get_absolute_url(self) -> str:
+        return reverse("submission", args=[self.pk])
+
+    @property
+    def challenge(self) -> Challenge:
+        return self.method.team.challenge
+
+    @property
+    def is_pending(self) -> bool:
+        return self.state in (SubmissionState.QUEUED, SubmissionState.SCORING)
+
+    @classmethod
+    def readable_by(cls, user: User | AnonymousUser) -> models.QuerySet["Submission"]:
+        """The one rule for who may see a submission's private side: its team, and organisers."""
+        everything = cls.objects.select_related("method__team__challenge", "uploader")
+        if user.is_staff and user.has_perm("assessment.view_submission"):
+            return everything
+        if not user.is_authenticated:
+            return everything.none()
+        return everything.filter(method__team__memberships__user=user)

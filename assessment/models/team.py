@@ -1,0 +1,53 @@
+from django.conf import settings
+from django.db import models
+from django.db.models.functions import Lower
+
+from assessment.models.challenge import Challenge
+
+NAME_LENGTH = 60
+
+
+class Team(models.Model):
+    challenge = models.ForeignKey(Challenge, models.CASCADE, related_name="teams")
+    name = models.CharField(max_length=NAME_LENGTH)
+    invitation = models.CharField(
+        max_length=40,
+        blank=True,
+        db_index=True,
+        editable=False,
+        help_text="Whoever has it may join. The organisers' own teams have none.",
+    )
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint("challenge", Lower("name"), name="team_name_once")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Membership(models.Model):
+    team = models.ForeignKey(Team, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
+    # Repeats the team's, so that the database can hold a person to one team per challenge.
+    challenge = models.ForeignKey(Challenge, models.CASCADE, related_name="+", editable=False)
+    joined = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["joined"]
+        constraints = [models.UniqueConstraint("user", "challenge", name="one_team_per_challenge")]
+
+    def __str__(self) -> str:
+        return str(self.user)
+
+
+class Method(models.Model):
+    team = models.ForeignKey(Team, models.CASCADE, related_name="methods")
+    name = models.CharField(max_length=120)  # room for " (model 1)" after a name
+    is_baseline = models.BooleanField("baseline", default=False, editable=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint("team", Lower("name"), name="method_name_once")]
+
+    def __str__(self) -> str:
+        return self.name

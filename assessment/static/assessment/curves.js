@@ -1,0 +1,84 @@
+// Okabe and Ito's colours, then Tol's: both sets are safe for colour-blind readers.
+const COLOURS = [
+  "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288", "#882255",
+  "#999933", "#117733", "#aa4499", "#444444",
+];
+const AXES = {
+  fmax: ["Recall", "Precision"],
+  wfmax: ["Weighted recall", "Weighted precision"],
+  micro_fmax: ["Micro recall", "Micro precision"],
+  micro_wfmax: ["Micro weighted recall", "Micro weighted precision"],
+  smin: ["Remaining uncertainty (bits)", "Misinformation (bits)"],
+  nsmin: ["Normalised remaining uncertainty", "Normalised misinformation"],
+};
+
+// Plotly reads tags and %{…} in any text that it is given.
+const plain = (text) => text.replace(/[&<>%]/g, (character) => `&#${character.charCodeAt(0)};`);
+
+function tracesOf(curve, index, isDistance) {
+  const color = COLOURS[index % COLOURS.length];
+  const best = Math.round(curve.tau * curve.thresholds.length) - 1;
+  // Where a method predicts nothing, it has no precision to draw.
+  const shown = [...curve.x.keys()].filter((i) => isDistance || curve.x[i] || curve.y[i]);
+  const shared = { legendgroup: `${index}`, name: `${plain(curve.name)}: ${curve.value.toFixed(3)}` };
+  const points = (places) => ({
+    x: places.map((i) => curve.x[i]),
+    y: places.map((i) => curve.y[i]),
+    customdata: places.map((i) => curve.thresholds[i]),
+    hovertemplate:
+      `${plain(curve.name)} (${plain(curve.team)})<br>` +
+      "%{x:.3f}, %{y:.3f} at threshold %{customdata}<extra></extra>",
+  });
+  const line = { color, width: 2, dash: curve.baseline ? "dash" : "solid" };
+  const marker = { color, size: 10, line: { color: "white", width: 1.5 } };
+  return [
+    { ...shared, ...points(shown), mode: "lines", line },
+    { ...shared, ...points([best]), mode: "markers", marker, showlegend: false, zorder: 1 },
+  ];
+}
+
+function equalScoreLines() {
+  return [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9].map((f) => {
+    const lowest = f / (2 - f);
+    const x = Array.from({ length: 61 }, (_, i) => lowest ** (1 - i / 60));
+    const y = x.map((recall) => (f * recall) / (2 * recall - f));
+    const line = { color: "#dde3e8", width: 1 };
+    return { x, y, mode: "lines", line, hoverinfo: "skip", showlegend: false };
+  });
+}
+
+async function draw(figure) {
+  const { curves } = await (await fetch(figure.dataset.url)).json();
+  const metric = figure.dataset.metric;
+  const isDistance = metric.endsWith("smin");
+  // Misinformation soars at low thresholds, far from any optimum.
+  const reach = metric === "smin" ? 1.1 * Math.max(...curves.map((c) => c.x.at(-1)), 0.1) : 1.02;
+  const axis = (text) => ({
+    title: { text }, range: [0, reach], constrain: "domain", showgrid: isDistance,
+    showline: true, zeroline: false, ticks: "outside", linecolor: "#55626e",
+  });
+  const isNarrow = figure.clientWidth < 700;
+  const traces = curves.flatMap((curve, index) => tracesOf(curve, index, isDistance));
+  await Plotly.newPlot(
+    figure,
+    [...(isDistance ? [] : equalScoreLines()), ...traces],
+    {
+      height: isNarrow ? figure.clientWidth + 22 * curves.length : 520,
+      font: { family: getComputedStyle(figure).fontFamily, size: 13, color: "#1c2730" },
+      margin: { t: 30, r: 10, b: 50, l: 60 },
+      xaxis: axis(AXES[metric][0]),
+      yaxis: axis(AXES[metric][1]),
+      showlegend: true,
+      legend: { tracegroupgap: 2, ...(isNarrow ? { x: 0, y: -0.25, yanchor: "top" } : { x: 1.03 }) },
+    },
+    {
+      responsive: true,
+      displaylogo: false,
+      modeBarButtons: [["toImage", "zoom2d", "resetScale2d"]],
+      toImageButtonOptions: { format: "svg", filename: metric },
+    },
+  );
+}
+
+const figure = document.getElementById("curves");
+if (figure) draw(figure).catch(() => (figure.textContent = "The curves could not be loaded."));

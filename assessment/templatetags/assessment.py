@@ -1,0 +1,37 @@
+from django import template
+
+from assessment.scoring import aspects
+from assessment.scoring.protocol import METRICS
+
+register = template.Library()
+
+register.filter(aspects.aspect_label)
+
+
+@register.filter
+def metric_label(name: str) -> str:
+    return METRICS[name].label
+
+
+@register.filter
+def figure(value: float | None) -> str:
+    return "–" if value is None else f"{value:.3f}"
+
+
+@register.filter
+def signed(value: float) -> str:
+    return f"{value:+.3f}".replace("-", "−")
+
+
+@register.filter
+def percent(share: float) -> str:
+    """Never rounds to none or all what is not."""
+    return f"{min(max(share, 0.001), 0.999):.1%}" if 0 < share < 1 else f"{share:.0%}"
+
+
+@register.filter
+def by_aspect(counts: dict[str, int]) -> list[tuple[str, int]]:
+    """PostgreSQL does not keep the order of JSON keys."""
+    return [
+        (aspects.aspect_label(name), counts[name]) for name in aspects.in_customary_order(counts)
+    ]

@@ -1,0 +1,1 @@
+"""What the site does. Pages, the API, the admin, tasks and commands are thin callers of these."""

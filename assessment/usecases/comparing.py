@@ -1,0 +1,69 @@
+"""Look closer at a leaderboard's entries: their curves, and their margins head to head."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from assessment.scoring.arrays import Floats
+from assessment.scoring.comparison import Comparison, compare
+from assessment.scoring.errors import InputError
+from assessment.usecases.ranking import Entry
+from assessment.usecases.selecting import Selection
+
+CURVES_SHOWN = 10
+SIDES = ("first", "second")
+
+
+@dataclass(frozen=True)
+class Curve:
+    entry: Entry
+    thresholds: list[float]
+    x: list[float]
+    y: list[float]
+
+
+def pick(entries: Sequence[Entry], submissions: Sequence[str]) -> list[Entry]:
+    """Submissions by number. Each may also be a list with commas."""
+    listed = {str(entry.submission.pk): entry for entry in entries}
+    numbers = dict.fromkeys(" ".join(submissions).replace(",", " ").split())
+    if unknown := next((number for number in numbers if number not in listed), None):
+        raise InputError(f"Submission {unknown[:20]} is not on this leaderboard.")
+    return [listed[number] for number in numbers]
+
+
+def curves(entries: Sequence[Entry], submissions: Sequence[str] = ()) -> list[Curve]:
+    """Of the given submissions or else, as in CAFA's figures, of the top ten and the baselines."""
+    chosen = pick(entries, submissions) or [
+        entry
+        for place, entry in enumerate(entries)
+        if place < CURVES_SHOWN or entry.submission.method.is_baseline
+    ]
+    found = []
+    for entry in chosen:
+        if (points := entry.score.curve()) is not None:
+            count = points.shape[1]
+            found.append(Curve(entry, (np.arange(1, count + 1) / count).tolist(), *points.tolist()))
+    return found
+
+
+def head_to_head(
+    selection: Selection, first: Sequence[Entry], second: Sequence[Entry]
+) -> Comparison:
+    """A set of methods is compared by its mean."""
+    if not first or not second:
+        raise InputError("Choose at least one method for each side.")
+    ours, theirs = ([_resampled(selection, entry) for entry in side] for side in (first, second))
+    if outcome := compare(selection.metric, ours, theirs):
+        return outcome
+    raise InputError("There is no resample in which every chosen method has a value.")
+
+
+def _resampled(selection: Selection, entry: Entry) -> Floats:
+    if (samples := entry.score.resampled()) is not None:
+        return samples
+    if selection.metric == "auprc":
+        raise InputError("AuPRC is not resampled. Compare methods on another metric.")
+    if entry.score.value is None:
+        raise InputError(f"{entry.label} has no {selection.metric_facts.label} on this board.")
+    raise InputError(f"{entry.label} has not been resampled yet. Try again in a moment.")

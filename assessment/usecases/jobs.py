@@ -1,0 +1,81 @@
+"""Queue, cancel and retry jobs. `running` is the worker's side."""
+
+import logging
+from functools import partial
+from typing import Any
+
+from celery import current_app
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+
+from assessment.models import Challenge, Job, JobState, Submission, SubmissionState
+from assessment.models.job import OPEN_STATES
+
+logger = logging.getLogger(__name__)
+
+
+def enqueue(kind: str, challenge: Challenge, **fields: Any) -> Job:
+    job = Job.objects.create(kind=kind, challenge=challenge, **fields)
+    transaction.on_commit(partial(wake, job.queue))
+    return job
+
+
+def wake(queue: str) -> None:
+    try:
+        current_app.send_task("assessment.tasks.work", [queue], queue=queue)
+    except Exception as error:  # the job is safe in the database, and the sweep will find it
+        logger.warning("Could not reach the broker: %s", error)
+
+
+def claimable() -> QuerySet[Job]:
+    """Jobs that are queued, or whose worker has fallen silent."""
+    lapsed = Q(state=JobState.RUNNING, lease_until__lt=timezone.now())
+    return Job.objects.filter(Q(state=JobState.QUEUED) | lapsed)
+
+
+def sweep(queue: str) -> None:
+    """Make up for lost messages and dead workers."""
+    if claimable().filter(queue=queue).exists():
+        wake(queue)
+
+
+def release(worker: str) -> None:
+    """Hand back the jobs of a worker that was stopped on purpose. That costs them no attempt."""
+    held = Job.objects.filter(state=JobState.RUNNING, worker=worker)
+    held.update(state=JobState.QUEUED, claim=None, attempts=F("attempts") - 1)
+
+
+def close(jobs: QuerySet[Job], state: JobState, error: str, traceback: str = "") -> int:
+    """End jobs without their results, and tell the submissions that wait for them."""
+    with transaction.atomic():
+        closing = list(jobs.filter(state__in=OPEN_STATES).select_for_update())
+        Job.objects.filter(pk__in=[job.pk for job in closing]).update(
+            state=state, claim=None, error=error, traceback=traceback, finished=timezone.now()
+        )
+        for job in closing:
+            set_submission_state(job, SubmissionState.FAILED, error)
+    return len(closing)
+
+
+def cancel(jobs: QuerySet[Job]) -> int:
+    """A running job stops when it next reports its progress."""
+    return close(jobs, JobState.CANCELLED, "An organiser cancelled the job.")
+
+
+def retry(jobs: QuerySet[Job]) -> int:
+    with transaction.atomic():
+        ended = list(jobs.filter(state__in=(JobState.FAILED, JobState.CANCELLED)))
+        for job in ended:
+            Job.objects.filter(pk=job.pk, state=job.state).update(
+                state=JobState.QUEUED, attempts=0, error="", traceback="", finished=None
+            )
+            set_submission_state(job, SubmissionState.QUEUED)
+            transaction.on_commit(partial(wake, job.queue))
+    return len(ended)
+
+
+def set_submission_state(job: Job, state: SubmissionState, error: str = "") -> None:
+    """A submission that has been scored stays so, whatever becomes of later jobs."""
+    unscored = Submission.objects.exclude(state=SubmissionState.SCORED)
+    unscored.filter(pk=job.submission_id).update(state=state, error=error)

@@ -1,0 +1,36 @@
+"""From stored records to the scorer's objects, which a worker keeps between jobs."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+from assessment.formats.folder import ChallengeFiles
+from assessment.formats.predictions import PredictionReader
+from assessment.models import Benchmark, DataFile
+from assessment.models.storage import local_path
+from assessment.scoring import benchmark as scoring
+from assessment.scoring.protocol import Protocol
+
+
+@dataclass(frozen=True)
+class Loaded:
+    files: ChallengeFiles
+
+    @cached_property
+    def benchmark(self) -> scoring.Benchmark:
+        return self.files.benchmark()
+
+    @cached_property
+    def reader(self) -> PredictionReader:
+        return self.files.reader(self.files.targets)
+
+
+def load(benchmark: Benchmark) -> Loaded:
+    paths = ((role, local_path(data.file)) for role, data in DataFile.of(benchmark).items())
+    return _load(tuple(paths), benchmark.protocol)
+
+
+@lru_cache(maxsize=4)
+def _load(paths: tuple[tuple[str, Path], ...], protocol: Protocol) -> Loaded:
+    """A stored file never changes, so its path is key enough."""
+    return Loaded(ChallengeFiles(dict(paths), protocol))

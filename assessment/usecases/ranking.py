@@ -1,0 +1,119 @@
+"""Rank the methods of one leaderboard."""
+
+import math
+from dataclasses import dataclass
+
+from django.core.cache import caches
+
+from assessment.models import Benchmark, Evaluation, Score, Submission
+from assessment.scoring.comparison import compare
+from assessment.usecases.selecting import Selection
+
+POST_HOC, LOW_COVERAGE, UNDEFINED = "post_hoc", "low_coverage", "undefined"
+_SAME = 1e-12  # values this close differ only by the order in which they were summed
+
+
+@dataclass
+class Entry:
+    score: Score
+    is_post_hoc: bool
+    unranked: str | None  # the reason
+    rank: int | None = None
+    ties_leader: bool | None = None  # unknown until both have been resampled
+
+    @property
+    def submission(self) -> Submission:
+        return self.score.evaluation.submission
+
+    @property
+    def label(self) -> str:
+        submission = self.submission
+        notes = [submission.variant, "post hoc" * self.is_post_hoc]
+        detail = ", ".join(filter(None, notes))
+        return submission.method.name + (f" ({detail})" if detail else "")
+
+
+def leaderboard(selection: Selection) -> list[Entry]:
+    """Best first. Post hoc entries stand where their value puts them, without taking a rank."""
+    listed = listed_evaluations(selection.benchmark)
+    scores = selection.board.scores.filter(
+        mode=selection.mode, metric=selection.metric, evaluation__in=list(listed)
+    ).select_related("evaluation__submission__method__team")
+    bulky = ("protocol_settings", "checksums", "submission__report", "submission__details")
+    scores = scores.defer(*(f"evaluation__{field}" for field in bulky))
+
+    minimum = selection.benchmark.protocol.min_partial_coverage
+    entries = []
+    for score in scores:
+        reasons = {
+            UNDEFINED: score.value is None,
+            LOW_COVERAGE: selection.mode == "partial" and score.coverage < minimum,
+            POST_HOC: listed[score.evaluation_id],
+        }
+        reason = next((reason for reason, holds in reasons.items() if holds), None)
+        entries.append(Entry(score, reasons[POST_HOC], reason))
+
+    sign = 1 if selection.metric_facts.lower_is_better else -1
+    entries.sort(
+        key=lambda entry: (
+            entry.unranked == UNDEFINED,
+            entry.unranked == LOW_COVERAGE,
+            sign * (entry.score.value or 0),
+            entry.submission.received,
+            entry.submission.pk,
+        )
+    )
+    _give_ranks([entry for entry in entries if not entry.unranked])
+    _mark_ties_with_leader(entries, selection.metric)
+    return entries
+
+
+def listed_evaluations(benchmark: Benchmark) -> dict[int, bool]:
+    """Each method's latest evaluation from before the deadline, and its latest post hoc one.
+
+    The value says which of the two it is.
+    """
+    evaluations = Evaluation.objects.filter(benchmark=benchmark).order_by(
+        "submission__received", "submission", "pk"
+    )
+    latest = {}
+    for pk, method, received, is_exempt in evaluations.values_list(
+        "pk", "submission__method", "submission__received", "submission__is_from_organisers"
+    ):
+        latest[method, benchmark.is_post_hoc(received, is_exempt)] = pk
+    return {pk: is_post_hoc for (_, is_post_hoc), pk in latest.items()}
+
+
+def _give_ranks(entries: list[Entry]) -> None:
+    """Equal values share a rank, and the next rank is skipped."""
+    above = None
+    for place, entry in enumerate(entries, 1):
+        is_level = above and math.isclose(
+            above.score.value or 0, entry.score.value or 0, rel_tol=_SAME, abs_tol=_SAME
+        )
+        entry.rank = above.rank if above and is_level else place
+        above = entry
+
+
+def _mark_ties_with_leader(entries: list[Entry], metric: str) -> None:
+    """A method ties with the leader if the 95% interval of their paired margin holds 0."""
+    leader = next((entry.score for entry in entries if entry.rank), None)
+    if not leader or (leading := leader.resampled()) is None:
+        return
+    # Resamples never change once stored, so what two of their rows say can be kept for good.
+    rivals = {
+        f"{metric}:{_resamples_key(leader)}:{_resamples_key(entry.score)}": entry
+        for entry in entries
+        if entry.unranked in (None, POST_HOC) and entry.score.resamples_row is not None
+    }
+    known, found = caches["comparisons"].get_many(rivals), {}
+    for key, entry in rivals.items():
+        if key not in known and (samples := entry.score.resampled()) is not None:
+            outcome = compare(metric, [leading], [samples])
+            found[key] = outcome and not outcome.is_decisive
+        entry.ties_leader = known.get(key, found.get(key))
+    caches["comparisons"].set_many(found)
+
+
+def _resamples_key(score: Score) -> str:
+    return f"{score.evaluation.resamples.name}:{score.resamples_row}"

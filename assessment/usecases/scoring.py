@@ -1,0 +1,168 @@
+"""The jobs that turn a stored upload into scores, and then into intervals."""
+
+import hashlib
+import io
+import tempfile
+from copy import copy
+from pathlib import Path
+
+import numpy as np
+from django.core.files import File
+from django.db.models.fields.files import FieldFile
+
+from assessment import __version__
+from assessment.formats.writing import read_parsed, write_parsed
+from assessment.models import (
+    Benchmark,
+    Board,
+    Challenge,
+    DataFile,
+    Evaluation,
+    Method,
+    Score,
+    Submission,
+    SubmissionState,
+)
+from assessment.models.storage import local_path
+from assessment.scoring import benchmark as scoring
+from assessment.scoring.annotations import Annotations
+from assessment.scoring.arrays import Floats
+from assessment.scoring.comparison import RESAMPLES, SEED, interval
+from assessment.scoring.evaluation import Evaluation as Scorer
+from assessment.scoring.protocol import MODES
+from assessment.usecases import jobs, teams
+from assessment.usecases.loading import Loaded, load
+from assessment.usecases.running import Claim
+
+
+def score_submission(claim: Claim) -> None:
+    """Read the upload, unless an earlier job has, and score it on the latest benchmark."""
+    submission = claim.job.submission
+    assert submission
+    benchmark = claim.job.challenge.benchmarks.latest("number")
+    with claim.storing():
+        claim.report(stage="Reading the file")
+        jobs.set_submission_state(claim.job, SubmissionState.SCORING)
+    loaded = load(benchmark)
+    predictions = _parsed(submission, loaded) if submission.parsed else _read(claim, loaded)
+
+    claim.report(stage="Scoring", progress=0.5)
+    evaluation, scores = _evaluate(submission, benchmark, Scorer(loaded.benchmark, predictions))
+    with claim.finishing():
+        # The lock orders this with a new benchmark, which queues only what is already scored.
+        challenge = Challenge.objects.select_for_update(no_key=True).get(pk=benchmark.challenge_id)
+        evaluation.save()
+        Score.objects.bulk_create(scores)
+        jobs.set_submission_state(claim.job, SubmissionState.SCORED)
+        arguments = {"evaluation": evaluation.pk}
+        jobs.enqueue(
+            "intervals", challenge, submission=submission, arguments=arguments, can_wait=True
+        )
+        if challenge.benchmarks.latest("number") != benchmark:
+            jobs.enqueue("score", challenge, submission=submission)
+
+
+def add_intervals(claim: Claim) -> None:
+    evaluation = Evaluation.objects.get(pk=claim.job.arguments["evaluation"])
+    claim.report(stage="Resampling")
+    benchmark, loaded = evaluation.benchmark, load(evaluation.benchmark)
+    scorer = Scorer(loaded.benchmark, _parsed(evaluation.submission, loaded))
+    count, seed = evaluation.resample_count, evaluation.seed
+    resampled = dict(scorer.resample_all(MODES, benchmark.metrics, count, seed))
+    boards = {board.pk: resampled[_as_scored(board)] for board in benchmark.boards.all()}
+    rows, scores = _Rows(), list(evaluation.scores.all())
+    for score in scores:
+        samples = boards[score.board_id].get((score.mode, score.metric))  # type: ignore[arg-type]
+        if samples is not None and score.value is not None and (bounds := interval(samples)):
+            score.low, score.high = bounds
+            score.resamples_row = rows.add(samples)
+    rows.save(evaluation.resamples, "resamples.npy")
+    with claim.finishing():
+        evaluation.save(update_fields=["resamples"])
+        # One upsert is far faster than bulk_update, which builds a CASE for every row.
+        Score.objects.bulk_create(
+            scores,
+            update_conflicts=True,
+            unique_fields=["id"],
+            update_fields=["low", "high", "resamples_row"],
+        )
+
+
+def _read(claim: Claim, loaded: Loaded) -> Annotations:
+    """Store the parsed form and the report. Each further model becomes its own submission."""
+    first = claim.job.submission
+    assert first
+    readings = loaded.reader.read(local_path(first.file), first.file_name)
+    submissions = [first, *(copy(first) for _ in readings[1:])]
+    for submission, reading in zip(submissions, readings, strict=True):
+        submission.report = reading.report.to_dict()
+        with tempfile.NamedTemporaryFile() as file:
+            write_parsed(Path(file.name), reading.predictions, loaded.files.ontology)
+            submission.parsed = ""  # a copy would otherwise share the first one's field
+            submission.parsed.save("parsed.parquet", File(file), save=False)
+    named = first.method
+    with claim.storing():
+        for submission, reading in zip(submissions, readings, strict=True):
+            name = reading.method_name(named.name, len(readings))
+            submission.method = teams.method_called(named.team, name, named.is_baseline)
+            if submission is first:
+                submission.save(update_fields=["method", "report", "parsed"])
+            else:
+                submission.pk, submission.state = None, SubmissionState.QUEUED
+                submission.save()
+                jobs.enqueue("score", claim.job.challenge, submission=submission)
+        Method.objects.filter(pk=named.pk, submissions=None).delete()
+    return readings[0].predictions
+
+
+def _parsed(submission: Submission, loaded: Loaded) -> Annotations:
+    benchmark = loaded.benchmark
+    return read_parsed(local_path(submission.parsed), benchmark.ontology, benchmark.proteins)
+
+
+def _evaluate(
+    submission: Submission, benchmark: Benchmark, scorer: Scorer
+) -> tuple[Evaluation, list[Score]]:
+    checksums = {data.name: data.sha256 for data in DataFile.of(benchmark).values()}
+    evaluation = Evaluation(
+        submission=submission,
+        benchmark=benchmark,
+        protocol_settings=benchmark.protocol_settings,
+        scorer_version=__version__,
+        seed=SEED,
+        resample_count=RESAMPLES,
+        checksums={"predictions": submission.sha256} | checksums,
+    )
+    results = dict(scorer.all_results(benchmark.metrics))
+    curves, scores = _Rows(), []
+    for board in benchmark.boards.all():
+        for mode, result in results[_as_scored(board)].items():
+            for metric in benchmark.metrics:
+                score = Score(evaluation=evaluation, board=board, mode=mode, metric=metric)
+                score.coverage = result.coverage
+                if found := result.scores.get(metric):
+                    score.value, score.tau = found.value, found.tau
+                    score.curve_row = curves.add(np.stack(found.curve)) if found.curve else None
+                scores.append(score)
+    curves.save(evaluation.curves, "curves.npy")
+    return evaluation, scores
+
+
+def _as_scored(board: Board) -> scoring.Board:
+    return scoring.Board(board.aspect, board.knowledge, board.species)
+
+
+class _Rows:
+    """The rows of one stored array. Equal rows, as both modes give at coverage 1, are kept once."""
+
+    def __init__(self) -> None:
+        self._rows: dict[bytes, tuple[int, Floats]] = {}
+
+    def add(self, row: Floats) -> int:
+        key = hashlib.sha256(row.tobytes()).digest()
+        return self._rows.setdefault(key, (len(self._rows), row))[0]
+
+    def save(self, field: FieldFile, name: str) -> None:
+        content = io.BytesIO()
+        np.save(content, np.array([row for _, row in self._rows.values()]))
+        field.save(name, File(content), save=False)

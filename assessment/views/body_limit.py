@@ -1,0 +1,32 @@
+"""Refuse a body by its declared length, before Django spools it to disk."""
+
+from collections.abc import Callable
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+
+from assessment.formats.limits import UPLOAD_BYTES
+from assessment.usecases.submitting import TOO_LARGE
+
+View = Callable[[HttpRequest], HttpResponse]
+
+
+def refuse_large_bodies(get_response: View) -> View:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        declared = request.headers.get("Content-Length", "")
+        length = int(declared[:20]) if declared.isdecimal() else 0
+        small = settings.FILE_UPLOAD_MAX_MEMORY_SIZE
+        # The API checks its token before it reads a body. A page's CSRF check does not.
+        is_api = request.path.startswith("/api/")
+        if length > UPLOAD_BYTES + small:
+            message, status = TOO_LARGE, 413
+        elif length > small and not is_api and not request.user.is_authenticated:
+            message, status = "Sign in before you upload.", 403
+        else:
+            return get_response(request)
+        if is_api:
+            return JsonResponse({"detail": message}, status=status)
+        return render(request, "refusal.html", {"message": message}, status=status)
+
+    return middleware

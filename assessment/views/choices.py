@@ -1,0 +1,54 @@
+"""The links from one leaderboard to its neighbours."""
+
+from dataclasses import dataclass
+
+from assessment.models import Board
+from assessment.scoring.protocol import ALL, DOMAINS, METRICS, MODES
+from assessment.usecases.selecting import Selection
+
+
+@dataclass(frozen=True)
+class Choice:
+    label: str
+    query: str
+    is_current: bool
+
+
+def choices(selection: Selection) -> dict[str, list[Choice]]:
+    """Every link leads to a board that exists, and keeps as much of the selection as it can."""
+    here = selection.board
+
+    def nearest(name: str, label: str) -> list[Choice]:
+        def likeness(board: Board) -> tuple[bool, ...]:
+            same = (getattr(board, part) == getattr(here, part) for part in _PARTS)
+            return (*same, board.species == ALL)
+
+        found = []
+        for value in dict.fromkeys(getattr(board, name) for board in selection.boards):
+            best = max((b for b in selection.boards if getattr(b, name) == value), key=likeness)
+            found.append(Choice(getattr(best, label), selection.query(best), best == here))
+        return found
+
+    species = [
+        b for b in selection.boards if (b.aspect, b.knowledge) == (here.aspect, here.knowledge)
+    ]
+    species.sort(key=lambda b: (b.species != ALL, b.species not in DOMAINS, b.species_name))
+    return {
+        "aspects": nearest("aspect", "aspect_label"),
+        "groups": nearest("knowledge", "knowledge_name"),
+        "species": [
+            Choice(f"{b.species_name} ({b.proteins:,})", selection.query(b), b == here)
+            for b in species
+        ],
+        "modes": [
+            Choice(mode.title(), selection.query(mode=mode), mode == selection.mode)
+            for mode in MODES
+        ],
+        "metrics": [
+            Choice(METRICS[name].label, selection.query(metric=name), name == selection.metric)
+            for name in selection.benchmark.metrics
+        ],
+    }
+
+
+_PARTS = ("aspect", "knowledge", "species")

@@ -1,0 +1,102 @@
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import wraps
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from assessment.models import Challenge
+from assessment.models.job import OPEN_STATES
+from assessment.scoring.errors import InputError
+from assessment.usecases import comparing, ranking
+from assessment.usecases.selecting import Selection, select
+from assessment.views.choices import choices
+
+Context = dict[str, Any]
+Page = Callable[[HttpRequest, Selection, list[ranking.Entry]], Context]
+View = Callable[[HttpRequest, str], HttpResponse]
+
+GRID_METHODS = 12
+
+
+def board_page(template: str) -> Callable[[Page], View]:
+    def decorate(page: Page) -> View:
+        @wraps(page)
+        def view(request: HttpRequest, slug: str) -> HttpResponse:
+            challenge = get_object_or_404(Challenge, slug=slug)
+            try:
+                selection = select(challenge, request.GET)
+            except InputError as error:
+                refusal = {"message": str(error), "challenge": challenge}
+                return render(request, "refusal.html", refusal, status=404)
+            entries = ranking.leaderboard(selection)
+            context = {"challenge": challenge, "selection": selection, "entries": entries}
+            context |= {"choices": choices(selection)} | page(request, selection, entries)
+            return render(request, template, context)
+
+        return view
+
+    return decorate
+
+
+@board_page("challenge/leaderboard.html")
+def leaderboard(
+    request: HttpRequest, selection: Selection, entries: list[ranking.Entry]
+) -> Context:
+    challenge = selection.benchmark.challenge
+    return {
+        "rows": list(zip(entries, _bars(entries), strict=True)),
+        "benchmarks": challenge.benchmarks.all(),
+        "pending": challenge.jobs.filter(kind="score", state__in=OPEN_STATES).count(),
+        "unranked": {entry.unranked for entry in entries},
+    }
+
+
+@board_page("challenge/compare.html")
+def head_to_head(
+    request: HttpRequest, selection: Selection, entries: list[ranking.Entry]
+) -> Context:
+    """With no choice made, the leader meets the runner-up."""
+    usable = [entry for entry in entries if entry.score.resamples_row is not None]
+    context: Context = {"usable": usable}
+    try:
+        first, second = (comparing.pick(entries, request.GET.getlist(s)) for s in comparing.SIDES)
+        if not first and not second:
+            first, second = usable[:1], usable[1:2]
+        context |= {"first": first, "second": second}
+        if len(usable) > 1:
+            context["outcome"] = comparing.head_to_head(selection, first, second)
+    except InputError as error:
+        context["problem"] = str(error)
+    top = usable[:GRID_METHODS]
+    context["grid"] = [
+        (row, [(column, _margin(selection, row, column)) for column in top]) for row in top
+    ]
+    return context
+
+
+def _margin(selection: Selection, row: ranking.Entry, column: ranking.Entry) -> object:
+    with suppress(InputError):
+        return row is not column and comparing.head_to_head(selection, [row], [column])
+    return None
+
+
+def _bars(entries: Sequence[ranking.Entry]) -> list[dict[str, float] | None]:
+    """Each value and its interval, as percentages of one shared axis."""
+    points = [
+        [
+            e.score.value if end is None else end
+            for end in (e.score.low, e.score.value, e.score.high)
+        ]
+        for e in entries
+    ]
+    known = [point for three in points for point in three if point is not None]
+    start = min(known, default=0)
+    span = max(known, default=0) - start or 1
+
+    def bar(three: Sequence[float | None]) -> dict[str, float] | None:
+        placed = [100 * (point - start) / span for point in three if point is not None]
+        return dict(zip(("low", "value", "high"), placed, strict=True)) if placed else None
+
+    return [bar(three) for three in points]

@@ -1,0 +1,82 @@
+import os
+import secrets
+import socket
+from http.client import HTTPConnection
+
+import click
+
+from cafa_site.cli.site import open_site
+from cafa_site.cli.worker import QUEUES
+
+
+@click.command("serve")
+@click.option("--demo", is_flag=True, help="Add a small synthetic challenge, if there is none.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
+@click.option("--host", default="127.0.0.1", show_default=True, help="Where to listen.")
+@click.option("--worker/--no-worker", default=True, help="Whether to run jobs here as well.")
+def command(demo: bool, port: int, host: str, worker: bool) -> None:
+    """Set up the database, then run the site and a worker."""
+    listener = _listen(host, port)
+    open_site(migrate=True)
+    from django.conf import settings
+
+    from assessment.models import Queue
+    from assessment.models.job import OPEN_STATES
+    from cafa_site import supervisor
+
+    shown = None
+    if demo:
+        from cafa_site.demo.install import install_demo
+
+        click.echo("Preparing the demo…")
+        shown = install_demo()
+    port = listener.getsockname()[1]
+    local = "127.0.0.1" if host == "0.0.0.0" else host
+    address = settings.PUBLIC_URL or f"http://{local}:{port}"
+
+    def announce() -> bool:
+        owed = shown and shown.jobs.filter(queue=Queue.SCORING, can_wait=False)
+        if worker and owed is not None and owed.filter(state__in=OPEN_STATES).exists():
+            return False
+        if not _answers(local, port):
+            return False
+        click.echo(f"\n  Site:   {address}{shown.get_absolute_url() if shown else '/'}")
+        click.echo(f"  Admin:  {address}/admin/\n          {_admin_login()}")
+        click.echo(f"  Data:   {settings.HOME}\n\nPress Ctrl-C to stop.")
+        return True
+
+    workers = [supervisor.worker(queue, 1) for queue in QUEUES if worker]
+    supervisor.Supervisor([supervisor.web(listener), *workers]).run(announce)
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port))
+    except OSError as error:
+        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else error
+        raise click.ClickException(
+            f"Cannot listen on {host}:{port}: {cause}. Choose another with --host or --port."
+        ) from None
+
+
+def _answers(host: str, port: int) -> bool:
+    probe = HTTPConnection(host, port, timeout=2)
+    try:
+        probe.request("GET", "/health/", headers={"Host": "localhost"})
+        return probe.getresponse().status == 200
+    except OSError:
+        return False
+    finally:
+        probe.close()
+
+
+def _admin_login() -> str:
+    """The password is made at the moment that it can be shown, since only its hash is kept."""
+    from django.contrib.auth.models import User
+
+    if admin := User.objects.filter(is_superuser=True).order_by("pk").first():
+        return f"user {admin}; if the password is lost: cafa manage changepassword {admin}"
+    is_taken = User.objects.filter(username__iexact="admin").exists()
+    name, password = f"admin-{secrets.token_hex(2)}" if is_taken else "admin", secrets.token_hex(10)
+    User.objects.create_superuser(name, password=password)
+    return f"user {name}, password {password}"

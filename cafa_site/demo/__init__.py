@@ -1,0 +1,1 @@
+"""A small challenge made of generated data, to look around in."""

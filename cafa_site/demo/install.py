@@ -1,0 +1,53 @@
+import logging
+import tempfile
+from pathlib import Path
+
+from django.core.files import File
+from django.db import transaction
+
+from assessment.formats.folder import ChallengeFiles
+from assessment.models import Challenge
+from assessment.usecases import submitting, teams
+from assessment.usecases.importing import import_challenge
+from cafa_site.demo.generate import World
+from predictors.queueing import available, queue_baselines
+
+logger = logging.getLogger(__name__)
+
+SLUG = "demo"
+DESCRIPTION = (
+    "A practice challenge. Its ontology, proteins and teams are generated, and the teams' "
+    "predictions are the truth with noise added. The baselines really run."
+)
+METHODS = [  # team, method, skill, coverage
+    ("Synthetic team A", "Low noise", 0.52, 1),
+    ("Synthetic team B", "Low noise, too", 0.5, 0.98),
+    ("Synthetic team A", "Medium noise", 0.35, 1),
+    ("Synthetic team C", "Choosy", 0.65, 0.5),
+    ("Synthetic team D", "High noise", 0.1, 0.95),
+]
+
+
+@transaction.atomic
+def install_demo() -> Challenge:
+    if existing := Challenge.objects.filter(slug=SLUG).first():
+        return existing
+    world = World()
+    with tempfile.TemporaryDirectory() as name:
+        world.write(folder := Path(name))
+        challenge = import_challenge(ChallengeFiles.in_folder(folder), SLUG, "Demo challenge")
+        for team, method, skill, coverage in METHODS:
+            world.write_guesses(path := folder / "predictions.tsv", skill, coverage)
+            with path.open("rb") as file:
+                submission = submitting.store(File(file))
+            submitting.record(submission, teams.organisers_team(challenge, team), method)
+    challenge.is_synthetic, challenge.description = True, DESCRIPTION
+    challenge.save()
+    challenge.benchmarks.update(deadline=None)  # for practice, so every upload gets a rank
+
+    for name, predictor in available().items():
+        if advice := predictor.missing():
+            logger.warning("The demo goes without %s. %s", predictor.LABEL, advice)
+        else:
+            queue_baselines(challenge, [name], profile="tiny")
+    return challenge

@@ -1,0 +1,54 @@
+"""The job that runs a baseline, and submits its output as a team would."""
+
+import tempfile
+from pathlib import Path
+
+from django.conf import settings
+from django.core.files import File
+
+from assessment.formats.writing import write_predictions
+from assessment.models import Job
+from assessment.scoring.errors import InputError
+from assessment.usecases import submitting, teams
+from assessment.usecases.loading import load
+from assessment.usecases.running import Claim
+from predictors import methods
+from predictors.task import Progress, Task
+
+
+def run_baseline(claim: Claim) -> None:
+    challenge, name = claim.job.challenge, claim.job.arguments["baseline"]
+    predictor = methods.find(name)
+    if advice := predictor.missing():
+        raise InputError(advice)
+
+    def report(progress: Progress) -> None:
+        claim.report(
+            stage=progress.stage,
+            progress=progress.done,
+            seconds_left=progress.seconds_left,
+            **({"details": {"losses": progress.losses}} if progress.losses else {}),
+        )
+
+    task = Task(
+        load(challenge.benchmarks.latest("number")).files,
+        settings.BASELINE_WORKSPACES / challenge.slug,
+        profile=claim.job.arguments["profile"] or None,
+        report=report,
+    )
+    prediction = predictor.predict(task)
+    claim.report(stage="Writing the predictions", seconds_left=None)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, f"{name}.tsv.gz")
+        write_predictions(path, prediction.annotations, task.files.ontology)
+        with path.open("rb") as file:
+            submission = submitting.store(
+                File(file),
+                is_from_organisers=True,
+                variant=prediction.variant,
+                details=prediction.details,
+            )
+    with claim.finishing():
+        team = teams.organisers_team(challenge, teams.BASELINES)
+        submitting.record(submission, team, predictor.LABEL, baseline=True)
+        Job.objects.filter(pk=claim.job.pk).update(submission=submission)
