@@ -1,0 +1,108 @@
+"""Inputs for the benchmarks: the real GO and IA weights, with real or generated predictions."""
+
+import shutil
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from xopen import xopen
+
+from assessment.formats.folder import ChallengeFiles
+from assessment.formats.writing import write_weights
+from assessment.scoring.propagation import propagate
+from benchmarks.rivals import WORK
+
+
+@dataclass(frozen=True)
+class Workload:
+    truth: Path
+    predictions: Path  # alone in its folder, as the other evaluators need
+
+
+class Workloads:
+    """Files are made once and kept. They are uncompressed, as the other evaluators need."""
+
+    def __init__(self, cafa3: Path, seed: int = 0) -> None:
+        self.cafa3 = cafa3
+        self.files = ChallengeFiles.in_folder(cafa3)
+        self.seed = seed
+        self.folder = WORK / f"inputs-{seed}"
+        self.folder.mkdir(parents=True, exist_ok=True)
+
+    @cached_property
+    def ontology(self) -> Path:
+        return _unpacked(self.files.path("ontology"), self.folder / "go.obo")
+
+    @cached_property
+    def ia(self) -> Path:
+        assert self.files.weights is not None
+        write_weights(self.folder / "ia.tsv", self.files.weights, self.files.ontology)
+        return self.folder / "ia.tsv"
+
+    def gopredsim(self) -> Workload:
+        source = next((self.cafa3 / "predictions").glob("gopredsim*"))
+        unpacked = _unpacked(source, self.folder / "gopredsim" / "gopredsim.tsv")
+        return Workload(self.files.path("truth"), unpacked)
+
+    def generated(self, targets: int, rows: int, in_truth: int, shuffled: bool = False) -> Workload:
+        """The truth is that of training proteins, drawn at random."""
+        name = f"{targets}x{rows}-{in_truth}{'-shuffled' * shuffled}"
+        workload = Workload(self.folder / f"{name}-truth.tsv", self.folder / name / "made.tsv")
+        if workload.truth.exists():
+            return workload
+        random = np.random.default_rng(self.seed)
+        names = pl.Series([f"T9606{number:07d}" for number in range(targets)])
+        training = self.files.training
+        truth = training.take(random.choice(np.flatnonzero(training.sizes), in_truth, False))
+        scored = names.gather(random.choice(targets, in_truth, replace=False))
+        table = self._predictions(names, rows, random)
+        table = table.sample(fraction=1, shuffle=True, seed=self.seed) if shuffled else table
+        workload.predictions.parent.mkdir(exist_ok=True)
+        table.write_csv(
+            workload.predictions, separator="\t", include_header=False, float_precision=3
+        )
+        truth.to_frame(self.files.ontology).select(scored.gather(truth.owners), "term").write_csv(
+            workload.truth, separator="\t", include_header=False
+        )
+        return workload
+
+    def dense_on_cafa3(self) -> Path:
+        """1,500 rows for each real target."""
+        path = self.folder / "cafa3-dense.tsv"
+        if not path.exists():
+            random = np.random.default_rng(self.seed)
+            table = self._predictions(self.files.targets.series, 1500, random)
+            table.write_csv(path, separator="\t", include_header=False, float_precision=3)
+        return path
+
+    def _predictions(
+        self, names: pl.Series, rows: int, random: np.random.Generator
+    ) -> pl.DataFrame:
+        """Like a real method, favour common terms. No target gets a term twice."""
+        ontology = self.files.ontology
+        usage = np.bincount(propagate(self.files.training, ontology).terms, minlength=len(ontology))
+        odds = np.sqrt(usage + 0.1)
+        choices = np.array(
+            [
+                random.choice(len(odds), rows, replace=False, p=odds / odds.sum())
+                for _ in range(4000)
+            ]
+        )
+        terms = choices[np.arange(len(names)) % len(choices)].ravel()
+        return pl.DataFrame(
+            {
+                "target": names.gather(np.repeat(np.arange(len(names)), rows)),
+                "term": ontology.terms.series.gather(terms),
+                "score": np.ceil(random.beta(0.7, 2, len(terms)) * 1000).clip(1) / 1000,
+            }
+        )
+
+
+def _unpacked(source: Path, path: Path) -> Path:
+    if not path.exists():
+        path.parent.mkdir(exist_ok=True)
+        with xopen(source, "rb") as packed, path.open("wb") as file:
+            shutil.copyfileobj(packed, file)
+    return path
