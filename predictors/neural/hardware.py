@@ -13,6 +13,8 @@ class Hardware:
     @classmethod
     def best(cls) -> "Hardware":
         if torch.cuda.is_available():
+            # cuDNN's attention plans each new shape, and nearly every batch has one.
+            torch.backends.cuda.enable_cudnn_sdp(False)
             is_recent = torch.cuda.is_bf16_supported(including_emulation=False)
             return cls(torch.device("cuda"), torch.bfloat16 if is_recent else torch.float16)
         return cls(torch.device("cpu"))

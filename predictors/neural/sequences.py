@@ -47,7 +47,8 @@ def shuffled_batches(
     """
     lengths = np.array([len(sequence) for sequence in sequences])
     cropped = np.minimum(lengths, length)
-    starts = random.integers(lengths - cropped + 1)
+    # Centred on a random residue: a random start would hardly ever show the termini's signals.
+    starts = (random.integers(lengths) - length // 2).clip(0, lengths - cropped)
     order = random.permutation(len(sequences))
     pools = np.arange(len(order)) // (batch_size * _BATCHES_PER_POOL)
     order = order[np.lexsort((cropped[order], pools))]

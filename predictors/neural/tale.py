@@ -126,7 +126,7 @@ class LabelAttention(nn.Module):
 
     def convolve(self, encoded: Tensor, terms: Tensor, is_real: Tensor) -> Tensor:
         (taps,) = self.convolution.kernel_size
-        weights = self.convolution.weight.permute(1, 2, 0).flatten(1)  # c × (t·f)
+        weights = self.convolution.weight.permute(1, 2, 0).flatten(1).contiguous()  # c × (t·f)
         products = _attend(encoded, terms, weights) * is_real[..., None]  # b × n × (t·f)
         products = functional.pad(products, (0, 0, (taps - 1) // 2, taps // 2))
         by_tap = products.chunk(taps, dim=-1)
@@ -177,8 +177,9 @@ TALE = Architecture(
         ),
         "tiny": TaleSettings(
             length=200,
-            epochs=4,
-            learning_rate=1e-2,
+            epochs=5,
+            batch_size=16,
+            learning_rate=5e-3,
             decay=True,
             lambdas=(1.0,),
             retrain=False,
