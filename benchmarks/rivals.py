@@ -19,7 +19,7 @@ table.reset_index().to_csv(sys.argv[1], index=False)
 
 
 def command(
-    rival: str, ontology: Path, predictions: Path, truth: Path, out: Path, **options: Any
+    rival: str, ontology: Path, predictions: Path, truth: Path, out: Path, options: dict[str, Any]
 ) -> list[str]:
     """`predictions` is a folder. `out` gets one row per aspect and threshold."""
     files = map(str, (out, ontology, predictions, truth))

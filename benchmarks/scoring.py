@@ -30,7 +30,7 @@ class Bench:
     def theirs(self, rival: str, workload: Workload) -> Timing:
         files = (self.inputs.ontology, workload.predictions.parent, workload.truth)
         options = {"ia": self.inputs.ia, "no_orphans": True, "n_cpu": os.cpu_count()}
-        return timed(rivals.command(rival, *files, rivals.WORK / "table.csv", **options))
+        return timed(rivals.command(rival, *files, rivals.WORK / "table.csv", options))
 
     def side_by_side(self, names: tuple[str, ...]) -> None:
         workloads = {"goPredSim": self.inputs.gopredsim(), "dense": self.dense, "wide": self.wide}

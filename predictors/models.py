@@ -13,7 +13,7 @@ class _Runs(models.Manager["BaselineRun"]):
 class BaselineRun(Job):
     """A job whose `arguments` name a baseline and a profile. It ends in an ordinary submission."""
 
-    objects = _Runs()  # type: ignore[assignment, misc]
+    objects = _Runs()  # type: ignore[misc]
 
     class Meta:
         proxy = True

@@ -3,6 +3,10 @@ from pathlib import Path
 
 import pytest
 
+from tests import small
+
+pytest_plugins = ["tests.site_fixtures"]
+
 SHARED_DATA = Path(
     os.environ.get("CAFA_TEST_DATA") or Path(__file__).parents[2] / "shared" / "data"
 )
@@ -18,3 +22,8 @@ def require(is_present, what):
 def shared_data():
     require(SHARED_DATA.is_dir(), f"the public data in {SHARED_DATA} (or set CAFA_TEST_DATA)")
     return SHARED_DATA
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return small.write(tmp_path / "challenge")

@@ -49,7 +49,8 @@ class BenchmarkInline(RecordInline):
 
 class FileInline(RecordInline):
     model = DataFile
-    fields = readonly_fields = ["role", "name", "benchmark", "size", "sha256", "is_computed"]
+    readonly_fields = ["role", "name", "benchmark", "size", "sha256", "is_computed"]
+    fields = [*readonly_fields]
 
 
 @admin.register(Challenge)

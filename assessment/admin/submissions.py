@@ -30,10 +30,11 @@ class SubmissionAdmin(OwnerAdmin):
     list_filter = ["method__team__challenge", "state", "method__is_baseline"]
     list_select_related = ["method__team__challenge"]
     search_fields = ["method__name", "method__team__name", "file_name", "sha256"]
-    fields = readonly_fields = [
+    readonly_fields = [
         *("method", "uploader", "received", "is_from_organisers", "download", "size", "sha256"),
         *("state", "error", "what_was_read", "variant", "details"),
     ]
+    fields = [*readonly_fields]
     inlines = [EvaluationInline, JobInline]
     actions = ["rescore"]
 

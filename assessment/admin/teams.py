@@ -6,12 +6,14 @@ from assessment.models import ApiToken, Membership, Method, Submission, Team
 
 class MembershipInline(NotAddedByHand, admin.TabularInline[Membership, Team]):
     model = Membership
-    fields = readonly_fields = ["user", "joined"]
+    readonly_fields = ["user", "joined"]
+    fields = [*readonly_fields]
 
 
 class MethodInline(RecordInline):
     model = Method
-    fields = readonly_fields = ["name", "is_baseline"]
+    readonly_fields = ["name", "is_baseline"]
+    fields = [*readonly_fields]
     show_change_link = True
 
 
@@ -45,4 +47,5 @@ class MethodAdmin(OwnerAdmin):
 
 @admin.register(ApiToken)
 class ApiTokenAdmin(NotAddedByHand, admin.ModelAdmin[ApiToken]):
-    list_display = readonly_fields = ["label", "user", "created"]
+    readonly_fields = ["label", "user", "created"]
+    list_display = [*readonly_fields]

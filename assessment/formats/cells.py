@@ -82,7 +82,7 @@ class Block:
         """The text of some lines, for those that did not split as expected."""
         ends = np.append(np.flatnonzero(np.frombuffer(self.text, np.uint8) == 10), len(self.text))
         if len(rows) > 1000:
-            return pl.Series([self.text.decode(errors="replace")]).str.split("\n")[0].gather(rows)
+            return pl.read_lines(self.text.decode(errors="replace").encode())["line"].gather(rows)
         spans = zip(np.append(0, ends + 1)[rows], ends[rows], strict=True)
         text = [self.text[start:end].decode(errors="replace") for start, end in spans]
         return pl.Series(text, dtype=pl.String)

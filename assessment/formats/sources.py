@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 BLOCK_BYTES = 4 << 20
 _BYTE_ORDER_MARK = "\ufeff".encode()
 _ENDINGS = r"(?i)(\.(gz|bz2|xz|zst|zip|tar|tgz|tsv|csv|txt|tab|out|parquet))+$"
-_DAMAGE = (
+_DAMAGE: tuple[type[Exception], ...] = (
     *(EOFError, OSError, zlib.error, isal_zlib.error, lzma.LZMAError, ZstdError),
     *(zipfile.BadZipFile, tarfile.TarError, NotImplementedError),
 )

@@ -5,7 +5,7 @@ from django.db import models
 
 from assessment.models.challenge import Challenge, Target
 from assessment.scoring.aspects import aspect_label
-from assessment.scoring.protocol import ALL, KNOWLEDGE, Protocol
+from assessment.scoring.protocol import ALL, DOMAINS, KNOWLEDGE, Protocol
 
 
 class Benchmark(models.Model):
@@ -83,6 +83,11 @@ class Board(models.Model):
     @property
     def knowledge_name(self) -> str:
         return (KNOWLEDGE | {ALL: "All proteins"}).get(self.knowledge, self.knowledge)
+
+    @property
+    def species_order(self) -> tuple[bool, bool, str]:
+        """All species, then the domains, then each species by name."""
+        return self.species != ALL, self.species not in DOMAINS, self.species_name
 
     @property
     def query(self) -> str:

@@ -40,8 +40,10 @@ class Annotations:
         cls, proteins: Names, owners: Ints, terms: Ints, scores: Floats | None = None
     ) -> tuple["Annotations", Ints]:
         """Also say which given row each kept row was. Of duplicates the highest is kept."""
-        owners, terms = (np.require(column, np.int32, "CW") for column in (owners, terms))
-        values = np.ones(len(terms)) if scores is None else np.require(scores, np.float64, "CW")
+        owners, terms = (np.require(column, np.int32, ("C", "W")) for column in (owners, terms))
+        values = (
+            np.ones(len(terms)) if scores is None else np.require(scores, np.float64, ("C", "W"))
+        )
         offsets = np.zeros(len(proteins) + 1, np.int64)
         origin = np.empty(len(terms), np.int32)
         _group_by_protein(owners, offsets, origin)

@@ -1,6 +1,6 @@
 """What predictions are scored against: which proteins, which terms count, and the truth."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -54,6 +54,7 @@ class Benchmark:
     knowledge: pl.DataFrame | None = None
     species: pl.DataFrame | None = None
     is_screen: bool = False
+    _members: dict[Board, Ints] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def proteins(self) -> Names:
@@ -82,6 +83,11 @@ class Benchmark:
 
     def members(self, board: Board) -> Ints:
         """The board's proteins, as positions among its aspect's."""
+        if board not in self._members:
+            self._members[board] = self._find_members(board)
+        return self._members[board]
+
+    def _find_members(self, board: Board) -> Ints:
         aspect = self.aspects[board.aspect]
         chosen = np.ones(len(aspect.positions), np.bool_)
         if board.knowledge != ALL:

@@ -40,7 +40,7 @@ class Comparison:
 
 def compare(metric: str, first: Sequence[Floats], second: Sequence[Floats]) -> Comparison | None:
     """Compare the mean of one set of methods with that of another, on the same resamples."""
-    ours, theirs = (np.mean(side, axis=0, dtype=np.float64) for side in (first, second))
+    ours, theirs = (np.array(side, np.float64).mean(axis=0) for side in (first, second))
     margins = theirs - ours if METRICS[metric].lower_is_better else ours - theirs
     margins[np.isclose(ours, theirs, rtol=TIE, atol=0)] = 0
     margins = margins[np.isfinite(margins)]

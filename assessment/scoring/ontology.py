@@ -92,7 +92,7 @@ class Ontology:
 
     @cached_property
     def is_root(self) -> Mask:
-        return np.diff(self.parent_offsets) == 0
+        return np.diff(self.parent_offsets) < 1
 
     @cached_property
     def aspect_numbers(self) -> Ints:

@@ -131,7 +131,7 @@ class Pairs:
                 entries(truth, ~truth.found_in(predicted), POSITIVE, scored=False),
                 entries(known, known.scores > 0, KNOWN, scored=False),
             ]
-        ).sort("term", "score", "protein", descending=[False, True, False])
+        ).sort("term", -pl.col("score"), pl.col("label") != POSITIVE, "protein")
         terms, owners, scores, labels = (column.to_numpy() for column in table)
         return terms, owners, scores, labels
 
@@ -142,33 +142,54 @@ def _aurocs(
 ) -> None:
     """1 − the share of (positive, negative) pairs in the wrong order, where a tie counts half."""
     offsets, proteins, scores, labels = entries
-    sums = np.empty((4, len(total)), total.dtype)
-    wrong_twice = sums[3]
+    sums = np.empty((5, len(total)), total.dtype)
+    negatives, positives, known, tied, wrong_twice = sums[0], sums[1], sums[2], sums[3], sums[4]
     for term in range(len(aurocs)):
         sums[:] = 0
         first, end = offsets[term], offsets[term + 1]
         while first < end:
             last = first + 1
+            if labels[first] != POSITIVE:  # nor tied with one, since those come first
+                while last < end and labels[last] == labels[first]:
+                    last += 1
+                _add_rows(sums[labels[first]], multiplicity, proteins, first, last)
+                first = last
+                continue
             while last < end and scores[last] == scores[first]:
                 last += 1
+            others = first
+            while others < last and labels[others] == POSITIVE:
+                others += 1
+            tied[:] = 0
+            _add_rows(tied, multiplicity, proteins, first, others)
             # Positives meet the negatives above their score, then those at or above it.
-            for ties_counted in (False, True):
-                for entry in range(first, last):
-                    if labels[entry] == POSITIVE:
-                        for sample in range(len(total)):
-                            met = multiplicity[proteins[entry], sample] * sums[NEGATIVE, sample]
-                            wrong_twice[sample] += met
-                if not ties_counted:
-                    for entry in range(first, last):
-                        label, protein = labels[entry], proteins[entry]
-                        for sample in range(len(total)):
-                            sums[label, sample] += multiplicity[protein, sample]
-                    if scores[first] == 0:
-                        for sample in range(len(total)):
-                            others = sums[POSITIVE, sample] + sums[KNOWN, sample]
-                            sums[NEGATIVE, sample] = total[sample] - others
+            for sample in range(len(total)):
+                wrong_twice[sample] += tied[sample] * negatives[sample]
+                positives[sample] += tied[sample]
+            if scores[first] > 0:
+                _add_rows(negatives, multiplicity, proteins, others, last)
+            else:
+                _add_rows(known, multiplicity, proteins, others, last)
+                for sample in range(len(total)):
+                    negatives[sample] = total[sample] - positives[sample] - known[sample]
+            for sample in range(len(total)):
+                wrong_twice[sample] += tied[sample] * negatives[sample]
             first = last
         for sample in range(len(total)):
-            positives = sums[POSITIVE, sample]
-            pairs = positives * (total[sample] - positives - sums[KNOWN, sample])
+            pairs = positives[sample] * (total[sample] - positives[sample] - known[sample])
             aurocs[term, sample] = 1 - wrong_twice[sample] / (2 * pairs)
+
+
+@kernel
+def _add_rows(into: Floats, table: Floats, rows: Ints, first: int, end: int) -> None:
+    """Four at a time, which spares three of every four writes."""
+    while first + 4 <= end:
+        a, b, c, d = rows[first], rows[first + 1], rows[first + 2], rows[first + 3]
+        for column in range(len(into)):
+            into[column] += (
+                table[a, column] + table[b, column] + table[c, column] + table[d, column]
+            )
+        first += 4
+    for row in rows[first:end]:
+        for column in range(len(into)):
+            into[column] += table[row, column]

@@ -77,7 +77,7 @@ def _propagate(
                 waiting[term >> 6] |= 1 << (term & 63)
         for word in range(first_term >> 6, len(waiting)):
             while waiting[word]:
-                term = (word << 6) + trailing_zeros(waiting[word])
+                term = (word << 6) + trailing_zeros(waiting[word])  # type: ignore[call-arg]
                 waiting[word] &= waiting[word] - 1
                 keeps_own = fill and own[term] > 0
                 score = own[term] if keeps_own else max(own[term], from_children[term])

@@ -73,7 +73,7 @@ class Tally:
             (offsets, thresholds, counts),
         )
         weight = np.bincount(truth.owners, weights[truth.terms[truth.rows]], len(truth))
-        totals = np.column_stack(Totals(np.ones(len(truth)), truth.sizes * 1.0, weight, weight > 0))
+        totals = np.column_stack([np.ones(len(truth)), truth.sizes, weight, weight > 0])
         used = slice(offsets[-1])
         covered = predicted.sizes > 0
         return cls(threshold_count, covered, totals, offsets, thresholds[used], counts[used])

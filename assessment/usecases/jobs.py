@@ -78,4 +78,4 @@ def retry(jobs: QuerySet[Job]) -> int:
 def set_submission_state(job: Job, state: SubmissionState, error: str = "") -> None:
     """A submission that has been scored stays so, whatever becomes of later jobs."""
     unscored = Submission.objects.exclude(state=SubmissionState.SCORED)
-    unscored.filter(pk=job.submission_id).update(state=state, error=error)
+    unscored.filter(jobs=job).update(state=state, error=error)

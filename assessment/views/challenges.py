@@ -27,7 +27,7 @@ def about(request: HttpRequest, slug: str) -> HttpResponse:
     boards = list(benchmark.boards.exclude(aspect=OVERALL))
     columns = {(board.knowledge, board.aspect): board for board in boards}
     sizes: dict[str, dict[tuple[str, str], object]] = {}
-    for board in boards:
+    for board in sorted(boards, key=lambda board: board.species_order):
         row = sizes.setdefault(board.species_name, dict.fromkeys(columns))
         row[board.knowledge, board.aspect] = board
     context = {

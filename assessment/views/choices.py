@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from assessment.models import Board
-from assessment.scoring.protocol import ALL, DOMAINS, METRICS, MODES
+from assessment.scoring.protocol import ALL, METRICS, MODES
 from assessment.usecases.selecting import Selection
 
 
@@ -32,7 +32,7 @@ def choices(selection: Selection) -> dict[str, list[Choice]]:
     species = [
         b for b in selection.boards if (b.aspect, b.knowledge) == (here.aspect, here.knowledge)
     ]
-    species.sort(key=lambda b: (b.species != ALL, b.species not in DOMAINS, b.species_name))
+    species.sort(key=lambda b: b.species_order)
     return {
         "aspects": nearest("aspect", "aspect_label"),
         "groups": nearest("knowledge", "knowledge_name"),

@@ -36,8 +36,8 @@ def team(request: HttpRequest, slug: str) -> HttpResponse:
     """Form a team or, once in one, upload for it."""
     user, challenge = cast(User, request.user), get_object_or_404(Challenge, slug=slug)
     own = teams.team_of(user, challenge)
-    given = (request.POST, request.FILES) if request.method == "POST" else ()
-    form = (UploadForm if own else TeamForm)(*given, label_suffix="")
+    data = request.POST if request.method == "POST" else None
+    form = (UploadForm if own else TeamForm)(data, request.FILES or None, label_suffix="")
     if form.is_valid():
         try:
             if own:

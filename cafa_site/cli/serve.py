@@ -20,7 +20,7 @@ def command(demo: bool, port: int, host: str, worker: bool) -> None:
     open_site(migrate=True)
     from django.conf import settings
 
-    from assessment.models import Queue
+    from assessment.models import Job, Queue
     from assessment.models.job import OPEN_STATES
     from cafa_site import supervisor
 
@@ -35,10 +35,8 @@ def command(demo: bool, port: int, host: str, worker: bool) -> None:
     address = settings.PUBLIC_URL or f"http://{local}:{port}"
 
     def announce() -> bool:
-        owed = shown and shown.jobs.filter(queue=Queue.SCORING, can_wait=False)
-        if worker and owed is not None and owed.filter(state__in=OPEN_STATES).exists():
-            return False
-        if not _answers(local, port):
+        owed = Job.objects.filter(challenge=shown, queue=Queue.SCORING, state__in=OPEN_STATES)
+        if (worker and owed.exclude(can_wait=True).exists()) or not _answers(local, port):
             return False
         click.echo(f"\n  Site:   {address}{shown.get_absolute_url() if shown else '/'}")
         click.echo(f"  Admin:  {address}/admin/\n          {_admin_login()}")
@@ -53,7 +51,7 @@ def _listen(host: str, port: int) -> socket.socket:
     try:
         return socket.create_server((host, port))
     except OSError as error:
-        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else error
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error
         raise click.ClickException(
             f"Cannot listen on {host}:{port}: {cause}. Choose another with --host or --port."
         ) from None

@@ -1,0 +1,41 @@
+import numpy as np
+import pytest
+
+from assessment.scorer import Scorer, compare
+from assessment.scoring.benchmark import Board
+from assessment.scoring.resampling import Resampler
+from tests import small
+from tests.assessment.scoring.cases import Case
+
+
+def test_each_protein_is_drawn_as_in_a_plain_bootstrap(tmp_path):
+    benchmark = Case(1, tmp_path, proteins=60).scorer.benchmark
+    counts = Resampler.of(benchmark, Board("second", "NK"), 0).multiplicity(slice(0, 20_000))
+    size = counts.shape[1]
+    assert (counts.sum(axis=1) == size).all()
+    assert counts.mean(axis=0) == pytest.approx(1, abs=0.04)
+    assert counts.var(axis=0) == pytest.approx(1 - 1 / size, abs=0.06)
+
+
+def test_the_seed_alone_decides_the_resamples(tmp_path):
+    benchmark = Case(1, tmp_path).scorer.benchmark
+
+    def draws(seed, resamples):
+        return Resampler.of(benchmark, Board("first"), seed).multiplicity(resamples)
+
+    assert np.array_equal(draws(4, slice(0, 10))[6:], draws(4, slice(6, 10)))
+    assert not np.array_equal(draws(4, slice(0, 10)), draws(5, slice(0, 10)))
+
+
+def test_a_better_method_wins_whichever_way_the_metric_runs(folder):
+    scorer = Scorer.from_folder(folder)
+    perfect = scorer.evaluate([(target, small.go(term), 1.0) for target, term in small.TRUTH])
+    wrong = scorer.evaluate([("T2", small.go(2), 1.0)])
+    board = {"aspect": "mfo", "knowledge": "NK", "bootstrap": 200}
+    for metric in ("fmax", "smin"):
+        [row] = compare(perfect, wrong, metric=metric, **board)
+        assert (row["low"] > 0, row["wins"]) == (True, 1)
+    [level] = compare(perfect, perfect, **board)
+    assert (level["margin"], level["ties"]) == (0, 1)
+    [sets] = compare([perfect, wrong], [wrong], **board)
+    assert sets["margin"] == pytest.approx(0.5)

@@ -1,0 +1,98 @@
+"""A site with the small challenge, whose jobs run when a test says so."""
+
+import pytest
+from django.core.cache import cache
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
+
+
+@pytest.fixture
+def work(db, monkeypatch):
+    from assessment.usecases import running
+
+    monkeypatch.setattr("assessment.usecases.scoring.RESAMPLES", 400)
+    cache.clear()
+
+    def work():
+        for queue in ("training", "scoring"):
+            running.work(queue)
+
+    return work
+
+
+@pytest.fixture
+def load(work):
+    from assessment.formats.folder import ChallengeFiles
+    from assessment.usecases.importing import import_challenge
+
+    def load(folder, slug="small", protocol=None, **settings):
+        files = ChallengeFiles.in_folder(folder, protocol)
+        files.protocol = files.protocol.changed(settings)
+        challenge = import_challenge(files, slug, predictions=folder / "predictions")
+        work()
+        return challenge
+
+    return load
+
+
+@pytest.fixture
+def challenge(load, folder):
+    """With no deadline, so that uploads are ranked."""
+    challenge = load(folder, min_species_proteins=4)
+    challenge.benchmarks.update(deadline=None)
+    return challenge
+
+
+@pytest.fixture
+def person(db, django_user_model):
+    """A client that is signed in, with its `user`."""
+
+    def person(name, **fields):
+        client = Client()
+        client.user = django_user_model.objects.create_user(name, **fields)
+        client.force_login(client.user)
+        return client
+
+    return person
+
+
+@pytest.fixture
+def owner(person, challenge):
+    from assessment.usecases.teams import create_team
+
+    client = person("owner")
+    client.team = create_team(client.user, challenge, "Owls")
+    return client
+
+
+@pytest.fixture
+def organiser(person):
+    return person("organiser", is_staff=True, is_superuser=True)
+
+
+@pytest.fixture
+def upload(owner, work):
+    """Upload through the API, run the jobs, and return the submission as the API shows it."""
+
+    def upload(content, method="", name="run.tsv", client=owner, slug="small", wait=True):
+        file = SimpleUploadedFile(name, content.encode() if isinstance(content, str) else content)
+        url = f"/api/v1/challenges/{slug}/submissions/"
+        response = client.post(url, {"file": file, "method": method})
+        assert response.status_code == 201, response.content
+        if wait:
+            work()
+        return client.get(response["Location"]).json()
+
+    return upload
+
+
+@pytest.fixture
+def board(client):
+    """A leaderboard's rows by method, in order, as anyone sees them."""
+
+    def board(slug="small", **parameters):
+        response = client.get(f"/api/v1/challenges/{slug}/leaderboard/", parameters)
+        assert response.status_code == 200, response.content
+        return {row["method"]: row for row in response.json()["results"]}
+
+    return board
