@@ -49,7 +49,7 @@ def person(db, django_user_model):
 
     def person(name, **fields):
         client = Client()
-        client.user = django_user_model.objects.create_user(name, **fields)
+        client.user = django_user_model.objects.create_user(name, password="pass", **fields)
         client.force_login(client.user)
         return client
 

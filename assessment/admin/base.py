@@ -24,7 +24,8 @@ class RecordAdmin(Record, admin.ModelAdmin[Any]):
 
 
 class RecordInline(Record, admin.TabularInline[Any, Any]):
-    pass
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        return self.fields
 
 
 class OwnerAdmin(NotAddedByHand, admin.ModelAdmin[Any]):

@@ -49,8 +49,7 @@ class BenchmarkInline(RecordInline):
 
 class FileInline(RecordInline):
     model = DataFile
-    readonly_fields = ["role", "name", "benchmark", "size", "sha256", "is_computed"]
-    fields = [*readonly_fields]
+    fields = ["role", "name", "benchmark", "size", "sha256", "is_computed"]
 
 
 @admin.register(Challenge)

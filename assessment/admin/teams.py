@@ -12,8 +12,7 @@ class MembershipInline(NotAddedByHand, admin.TabularInline[Membership, Team]):
 
 class MethodInline(RecordInline):
     model = Method
-    readonly_fields = ["name", "is_baseline"]
-    fields = [*readonly_fields]
+    fields = ["name", "is_baseline"]
     show_change_link = True
 
 

@@ -27,7 +27,7 @@ SCORE = Column("score", _SCORE_HEADERS)
 
 def term_column(ontology: Ontology) -> Column:
     def recognises(cell: str) -> bool:
-        return bool(re.fullmatch(r"[A-Za-z]+[:_]\d+|Text", cell)) or cell in ontology.terms
+        return bool(re.fullmatch(r"[A-Za-z]+(:\d+|_\d{4,})|Text", cell)) or cell in ontology.terms
 
     return Column("term", _TERM_HEADERS, recognises)
 

@@ -101,8 +101,8 @@ class Pairs:
         """
         scores = self._predicted.scores
         cuts = np.unique(np.append(scores[self._is_correct], np.inf))
-        below = np.searchsorted(cuts, scores)
-        levels: Ints = (2 * (len(cuts) - below) - (cuts[below] != scores)).astype(np.int32)
+        above = np.searchsorted(cuts, scores)
+        levels: Ints = (2 * (len(cuts) - above) + (cuts[above] != scores)).astype(np.int32)
         return levels
 
     @cached_property

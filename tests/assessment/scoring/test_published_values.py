@@ -38,7 +38,9 @@ def test_information_accretion_of_cafa3(shared_data):
         ({"auprc_rule": "average_precision"}, {"auprc": 0.307}),
     ],
 )
-def test_naive_in_the_tale_paper(shared_data, tmp_path, settings, expected):
+def test_naive_in_the_tale_paper(shared_data, tmp_path, monkeypatch, settings, expected):
+    # The reference keeps every term. Without those under 0.001, average precision is 0.3063.
+    monkeypatch.setattr(naive, "LOWEST_SCORE", 1e-9)
     files = ChallengeFiles.in_folder(shared_data / "tale-mfo", PROTOCOLS["tale"].changed(settings))
     predictions = naive.predict(Task(files, tmp_path)).annotations
     [row] = Assessment(files.benchmark(), predictions, None).metrics(all_metrics=True)

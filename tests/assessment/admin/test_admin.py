@@ -1,0 +1,66 @@
+import json
+
+import pytest
+from django.contrib import admin
+from django.core.management import call_command
+from django.urls import reverse
+
+from assessment.models import ApiToken, Submission
+from tests import small
+
+
+def change_protocol(organiser, challenge, protocol):
+    url = reverse("admin:assessment_challenge_change", args=[challenge.pk])
+    data = {
+        "title": "Small",
+        "accepts_submissions": "on",
+        "protocol_settings": json.dumps(protocol),
+    }
+    for inline in organiser.get(url).context["inline_admin_formsets"]:
+        form = inline.formset.management_form
+        data |= {field.html_name: field.value() for field in form}
+    return organiser.post(url, data)
+
+
+def test_every_list_and_record_opens(upload, owner, organiser):
+    upload(small.POOR)
+    ApiToken.issue(owner.user, "laptop")
+    ours = [m for m in admin.site._registry if m._meta.app_label in ("assessment", "predictors")]
+    assert len(ours) >= 11
+    for model in ours:
+        name = f"admin:{model._meta.app_label}_{model._meta.model_name}"
+        assert organiser.get(reverse(f"{name}_changelist")).status_code == 200
+        assert organiser.get(reverse(f"{name}_changelist"), {"q": "T1"}).status_code == 200
+        record = model.objects.first()
+        assert organiser.get(reverse(f"{name}_change", args=[record.pk])).status_code == 200
+        assert owner.get(reverse(f"{name}_changelist")).status_code == 302
+
+
+def test_a_new_protocol_makes_a_new_benchmark_and_keeps_the_old(
+    upload, challenge, organiser, work, board
+):
+    upload(small.POOR, "poor")
+    assert change_protocol(organiser, challenge, {"count_roots": True}).status_code == 302
+    work()
+    # With the root, T1 is wholly right, and T2 half: precision 3/4, recall 1.5/5.
+    assert board()["poor"]["value"] == pytest.approx(2 * 0.75 * 0.3 / 1.05)
+    assert board(benchmark=1)["poor"]["value"] == pytest.approx(small.POOR_FMAX)
+
+
+def test_a_bad_protocol_changes_nothing(challenge, organiser):
+    response = change_protocol(organiser, challenge, {"step": 0.3})
+    assert "step must divide 1" in response.content.decode()
+    assert not challenge.jobs.filter(kind="benchmark").exists()
+
+
+def test_rescoring_adds_an_evaluation(upload, organiser, work, board):
+    number = upload(small.POOR, "poor")["id"]
+    action = {"action": "rescore", "_selected_action": number}
+    organiser.post(reverse("admin:assessment_submission_changelist"), action)
+    work()
+    assert Submission.objects.get(pk=number).evaluations.count() == 2
+    assert list(board()) == ["Naive", "poor"]
+
+
+def test_the_migrations_match_the_models(db):
+    call_command("makemigrations", "--check", "--dry-run")

@@ -1,0 +1,70 @@
+"""The README's site, with its real worker, as people use it in a browser."""
+
+import pytest
+import requests
+from playwright.sync_api import expect
+
+from predictors import methods
+from tests.live.servers import Site, eventually
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    with Site(tmp_path_factory.mktemp("home")).serving("--demo") as site:
+        yield site
+
+
+def test_it_opens_on_a_filled_leaderboard_marked_as_synthetic(site, page):
+    assert len(site.rows("demo")) >= 6
+    page.goto(f"{site.url}/challenges/demo/")
+    expect(page.locator("h1")).to_contain_text("Synthetic")
+    expect(page.locator("#curves .legend")).to_contain_text("Naive")
+
+
+def test_a_participant_signs_up_uploads_and_finds_the_result(site, page):
+    example = requests.get(f"{site.url}/challenges/demo/files/example/", timeout=30).content
+
+    def upload(content, method):
+        page.get_by_role("link", name="Submit", exact=True).click()
+        file = {"name": "run.tsv", "mimeType": "text/plain", "buffer": content}
+        page.get_by_label("Prediction file").set_input_files(file)
+        page.get_by_label("Method").fill(method)
+        page.get_by_role("button", name="Upload").click()
+
+    page.goto(f"{site.url}/challenges/demo/")
+    page.get_by_role("link", name="Sign up").click()
+    page.fill("[name=username]", "participant")
+    page.fill("[name=email]", "participant@example.org")
+    for field in ("password1", "password2"):
+        page.fill(f"[name={field}]", "a long pass phrase")
+    page.get_by_role("button", name="Sign Up").click()
+    page.get_by_role("link", name="Submit", exact=True).click()
+    page.get_by_label("Team name").fill("Owls")
+    page.get_by_role("button", name="Form the team").click()
+
+    upload(b"T1\tGO:0000001\t0.5\nT1\tGO:0000002\t7\n", "Broken")
+    expect(page.locator(".notice.error")).to_contain_text("line 2")
+    upload(example, "First try")
+    expect(page.locator("#state")).to_have_text("scored")
+    expect(page.get_by_text("What was read")).to_be_visible()
+    page.get_by_role("link", name="See the leaderboard").click()
+    row, value = page.locator("tr", has_text="First try"), site.rows("demo")["First try"]["value"]
+    expect(row).to_contain_text("Owls")
+    expect(row.locator(".value")).to_have_text(f"{value:.3f}")
+    expect(page.get_by_text("Broken")).to_have_count(0)
+
+
+def test_the_printed_password_opens_the_admin_where_the_baselines_finish(site, page):
+    runnable = {one.LABEL for one in map(methods.find, methods.names()) if not one.missing()}
+    eventually(lambda: runnable <= site.rows("demo").keys())
+    page.goto(f"{site.url}/admin/predictors/baselinerun/")
+    page.fill("[name=login]", "admin")
+    page.fill("[name=password]", site.password)
+    page.get_by_role("button", name="Sign In").click()
+    page.get_by_role("link", name="tale", exact=True).click()
+    expect(page.locator("#loss-curves .legend")).to_contain_text("validation")
+
+
+def test_the_apis_documentation_opens(site, page):
+    page.goto(f"{site.url}/api/v1/docs/")
+    expect(page.get_by_text("/api/v1/challenges/{slug}/leaderboard/").first).to_be_visible()
