@@ -11,7 +11,7 @@ x-cafa: &cafa
     CAFA_URL: ${CAFA_URL:-}
     CAFA_EMAIL_URL: ${CAFA_EMAIL_URL:-}
     CAFA_EMAIL_FROM: ${CAFA_EMAIL_FROM:-}
-    CAFA_QUEUES: ${CAFA_QUEUES:-scoring training}
+    CAFA_QUEUES: ${CAFA_QUEUES:-scoring building training}
   volumes:
     - data:/data
 

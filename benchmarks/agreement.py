@@ -86,7 +86,11 @@ def gaps(paths: dict[str, Path], protocol: Protocol, extras: tuple[str, ...]) ->
     ontology, run, truth, ia = (paths[name] for name in ("ontology", "runs/run", "truth", "ia"))
     ours = Scorer(ontology, truth, protocol=protocol, ia=ia, **given).evaluate(run).curves()
 
-    options = {"ia": ia, "prop": protocol.propagation, "no_orphans": not protocol.count_roots}
+    options: dict[str, Any] = {
+        "ia": ia,
+        "prop": protocol.propagation,
+        "no_orphans": not protocol.count_roots,
+    }
     options |= {"exclude": given["known"], "toi_file": given["terms"], "n_cpu": 1}
     out = truth.with_name("theirs.csv")
     command = rivals.command("protea", ontology, run.parent, truth, out, options)

@@ -107,6 +107,8 @@ FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_TEMP_DIR = HOME / "incoming"  # beside the storage, so that saving is a rename
 FILE_UPLOAD_TEMP_DIR.mkdir(exist_ok=True)
 BASELINE_WORKSPACES = HOME / "baselines"
+IMPORT_FOLDER = Path(env.str("CAFA_IMPORT_FOLDER", "") or HOME / "import").expanduser()
+IMPORT_FOLDER.mkdir(exist_ok=True)
 
 STATIC_URL = "static/"
 _plotly = find_spec("plotly")
@@ -129,6 +131,8 @@ JOB_HANDLERS = {
     "score": "assessment.usecases.scoring.score_submission",
     "intervals": "assessment.usecases.scoring.add_intervals",
     "benchmark": "assessment.usecases.benchmarks.rebuild_benchmark",
+    "build": "assessment.usecases.building.run_build",
+    "publish": "assessment.usecases.building.publish_build",
     "baseline": "predictors.runs.run_baseline",
 }
 WORKER_NAME = env.str("CAFA_WORKER_NAME", "")  # set by `cafa worker` for its children

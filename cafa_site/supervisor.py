@@ -41,8 +41,8 @@ def web(listener: socket.socket) -> Child:
 def worker(queue: str, concurrency: int) -> Child:
     options = [f"--queues={queue}", f"--concurrency={concurrency}", f"--hostname={queue}@%h"]
     alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
-    if queue == Queue.TRAINING:
-        options.append("--max-tasks-per-child=1")  # gives a GPU's memory back
+    if queue != Queue.SCORING:
+        options.append("--max-tasks-per-child=1")  # gives memory back, a GPU's too
     return Child(queue, ["celery", "--app=cafa_site.celery", "--quiet", "worker", *options, *alone])
 
 

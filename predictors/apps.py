@@ -6,7 +6,7 @@ class PredictorsConfig(AppConfig):
     verbose_name = "Baselines"
 
     def ready(self) -> None:
-        from assessment.models.challenge import challenge_imported
-        from predictors.queueing import queue_naive
+        from assessment.models.challenge import challenge_opened
+        from predictors.queueing import queue_on_opening
 
-        challenge_imported.connect(queue_naive)
+        challenge_opened.connect(queue_on_opening)

@@ -19,7 +19,7 @@ class BaselineRun(Job):
         proxy = True
 
     def __str__(self) -> str:
-        return f"{self.baseline} on {self.challenge.slug}"
+        return f"{self.baseline} on {self.challenge}"
 
     @property
     def baseline(self) -> str:

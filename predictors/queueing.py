@@ -45,9 +45,9 @@ def queue_baselines(
     return runs
 
 
-def queue_naive(challenge: Challenge, **signal: Any) -> None:
-    if not _lacking(challenge, available()["naive"]):
-        queue_baselines(challenge, ["naive"])
+def queue_on_opening(challenge: Challenge, every_baseline: bool, **signal: Any) -> None:
+    wanted = {name: one for name, one in available().items() if every_baseline or name == "naive"}
+    queue_baselines(challenge, [name for name in wanted if not _lacking(challenge, wanted[name])])
 
 
 def _lacking(challenge: Challenge, predictor: "Predictor") -> str:

@@ -10,14 +10,14 @@ from assessment.formats.writing import write_predictions
 from assessment.models import Job
 from assessment.scoring.errors import InputError
 from assessment.usecases import submitting, teams
-from assessment.usecases.loading import load
+from assessment.usecases.loading import load_challenge
 from assessment.usecases.running import Claim
 from predictors import methods
 from predictors.task import Progress, Task
 
 
 def run_baseline(claim: Claim) -> None:
-    challenge, name = claim.job.challenge, claim.job.arguments["baseline"]
+    challenge, name = claim.challenge, claim.job.arguments["baseline"]
     predictor = methods.find(name)
     if advice := predictor.missing():
         raise InputError(advice)
@@ -31,7 +31,7 @@ def run_baseline(claim: Claim) -> None:
         )
 
     task = Task(
-        load(challenge.benchmarks.latest("number")).files,
+        load_challenge(challenge).files,
         settings.BASELINE_WORKSPACES / challenge.slug,
         profile=claim.job.arguments["profile"] or None,
         report=report,

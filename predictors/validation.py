@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from assessment.formats.folder import ChallengeFiles
+from assessment.formats.release import dates
 from assessment.scoring.annotations import Annotations
 from assessment.scoring.aspects import aspect_label
 from assessment.scoring.benchmark import Benchmark, Board
@@ -81,10 +82,4 @@ class Split:
 def _first_dates(files: ChallengeFiles) -> pl.DataFrame:
     """Columns: target, and the date of its earliest annotation in any aspect."""
     table = files.train_terms
-    if "date" not in table.rows:
-        return pl.DataFrame(schema={"target": pl.String, "date": pl.Date})
-    digits = pl.col("date").str.replace_all("[-/]", "").str.head(8)
-    date = digits.str.to_date("%Y%m%d", strict=False)
-    is_faulty = date.is_null() & pl.col("date").is_not_null()
-    table.refuse(is_faulty, "date", "is not a date like 2016-09-30 or 20160930")
-    return table.rows.group_by("target").agg(date.min())
+    return table.rows.with_columns(dates(table)).group_by("target").agg(pl.min("date"))

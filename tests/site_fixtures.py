@@ -14,7 +14,7 @@ def work(db, monkeypatch):
     cache.clear()
 
     def work():
-        for queue in ("training", "scoring"):
+        for queue in ("building", "training", "scoring"):
             running.work(queue)
 
     return work

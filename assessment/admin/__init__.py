@@ -1,5 +1,5 @@
 """The organisers' pages."""
 
-from assessment.admin import challenges, jobs, submissions, teams
+from assessment.admin import builds, challenges, jobs, submissions, teams
 
-__all__ = ["challenges", "jobs", "submissions", "teams"]
+__all__ = ["builds", "challenges", "jobs", "submissions", "teams"]

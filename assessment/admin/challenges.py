@@ -20,7 +20,7 @@ from assessment.models import (
 )
 from assessment.scoring.errors import InputError
 from assessment.scoring.protocol import PROTOCOLS, named_protocol
-from assessment.usecases import jobs, submitting
+from assessment.usecases import jobs, revealing, submitting
 
 
 class ChallengeForm(forms.ModelForm[Challenge]):
@@ -38,12 +38,16 @@ class ChallengeForm(forms.ModelForm[Challenge]):
             )
         except InputError as error:
             raise forms.ValidationError(str(error)) from None
+        if wanted.evidence != current.evidence and self.instance.builds.exists():
+            raise forms.ValidationError(
+                "The evidence codes chose this challenge's data. To change them, build a new one."
+            )
         return wanted.to_dict()
 
 
 class BenchmarkInline(RecordInline):
     model = Benchmark
-    fields = ["number", "deadline", "created"]
+    fields = ["number", "name", "deadline", "revealed", "created"]
     show_change_link = True
 
 
@@ -64,7 +68,7 @@ class ChallengeAdmin(OwnerAdmin):
         "baselines",
     ]
     fields = [
-        *("title", "slug", "description", "accepts_submissions", "is_synthetic"),
+        *("title", "slug", "description", "deadline", "accepts_submissions", "is_synthetic"),
         *("protocol_settings", "ontology_version", "baselines"),
     ]
     readonly_fields = ["slug", "ontology_version", "baselines"]
@@ -85,8 +89,9 @@ class ChallengeAdmin(OwnerAdmin):
 
     def save_model(self, request: HttpRequest, obj: Challenge, form: Any, change: Any) -> None:
         """The protocol changes only once its benchmark has been made."""
-        obj.save(update_fields=set(form.changed_data) - {"protocol_settings"})
-        if obj.protocol_settings != form.initial["protocol_settings"]:
+        waiting = {"protocol_settings"} if obj.benchmarks.exists() else set()
+        obj.save(update_fields=set(form.changed_data) - waiting)
+        if waiting and obj.protocol_settings != form.initial["protocol_settings"]:
             job = jobs.enqueue("benchmark", obj, arguments={"protocol": obj.protocol_settings})
             messages.info(request, f"{job} will make a benchmark with the new protocol.")
 
@@ -105,11 +110,18 @@ class BoardInline(RecordInline):
 
 @admin.register(Benchmark)
 class BenchmarkAdmin(NotAddedByHand, admin.ModelAdmin[Benchmark]):
-    list_display = ["__str__", "challenge", "deadline", "created"]
+    list_display = ["__str__", "name", "challenge", "deadline", "revealed", "created"]
     list_filter = ["challenge"]
-    readonly_fields = ["challenge", "number", "protocol_settings", "metrics", "dropped"]
-    fields = ["deadline", *readonly_fields]
+    readonly_fields = ["challenge", "number", "revealed", "protocol_settings", "metrics", "dropped"]
+    fields = ["name", "deadline", *readonly_fields]
     inlines = [FileInline, BoardInline]
+    actions = ["reveal"]
+
+    @admin.action(description="Reveal scores and truth to everyone", permissions=["change"])
+    def reveal(self, request: HttpRequest, chosen: QuerySet[Benchmark]) -> None:
+        for benchmark in chosen:
+            revealing.reveal(benchmark)
+            messages.success(request, f"{benchmark} is revealed.")
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False

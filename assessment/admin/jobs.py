@@ -16,7 +16,7 @@ class JobAdmin(RecordAdmin):
     list_filter = ["state", "kind", "queue", "challenge"]
     list_select_related = ["challenge", "submission__method"]
     fields = [
-        *("kind", "arguments", "challenge", "submission", "queue", "so_far", "attempts"),
+        *("kind", "arguments", "challenge", "submission", "build", "queue", "so_far", "attempts"),
         *("worker", "created", "started", "finished", "traceback"),
     ]
     actions = ["cancel", "retry"]

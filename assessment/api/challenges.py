@@ -19,7 +19,7 @@ class BenchmarkSerializer(serializers.ModelSerializer[Benchmark]):
 
     class Meta:
         model = Benchmark
-        fields = ["number", "protocol", "metrics", "deadline", "boards"]
+        fields = ["number", "name", "protocol", "metrics", "deadline", "revealed", "boards"]
 
 
 class DownloadSerializer(serializers.ModelSerializer[DataFile]):
@@ -38,16 +38,21 @@ class DownloadSerializer(serializers.ModelSerializer[DataFile]):
 class ChallengeSerializer(serializers.ModelSerializer[Challenge]):
     class Meta:
         model = Challenge
-        fields = ["slug", "title", "description", "accepts_submissions", "is_synthetic"]
+        fields = ["slug", "title", "description", "deadline", "accepts_submissions", "is_synthetic"]
 
 
 class ChallengeDetailSerializer(ChallengeSerializer):
     targets = serializers.IntegerField(source="targets.count")
     downloads = serializers.SerializerMethodField()
-    benchmarks = BenchmarkSerializer(many=True)
+    benchmarks = serializers.SerializerMethodField()
 
     class Meta(ChallengeSerializer.Meta):
         fields = [*ChallengeSerializer.Meta.fields, "targets", "downloads", "benchmarks"]
+
+    @extend_schema_field(BenchmarkSerializer(many=True))
+    def get_benchmarks(self, challenge: Challenge) -> Any:
+        visible = Benchmark.visible_to(self.context["request"].user).filter(challenge=challenge)
+        return BenchmarkSerializer(visible, many=True).data
 
     @extend_schema_field(DownloadSerializer(many=True))
     def get_downloads(self, challenge: Challenge) -> Any:

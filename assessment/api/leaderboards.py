@@ -9,7 +9,7 @@ from rest_framework.views import APIView
 
 from assessment.models import Challenge
 from assessment.scoring.protocol import METRICS, MODES
-from assessment.usecases import comparing, ranking
+from assessment.usecases import comparing, history, ranking
 from assessment.usecases.selecting import Selection, select
 
 Serializer = serializers.Serializer[Any]
@@ -82,12 +82,29 @@ class ComparisonSerializer(SelectionSerializer):
     losses = serializers.FloatField()
 
 
+class CourseSerializer(Serializer):
+    method = serializers.CharField(source="method.name")
+    team = serializers.CharField(source="method.team.name")
+    baseline = serializers.BooleanField(source="method.is_baseline")
+    ranks = serializers.ListField(child=serializers.IntegerField(allow_null=True))
+    values = serializers.ListField(child=serializers.FloatField(allow_null=True))
+
+
+class RanksSerializer(SelectionSerializer):
+    benchmarks = serializers.ListField(child=serializers.IntegerField())
+    results = CourseSerializer(many=True)
+
+
 class BoardView(APIView):
     permission_classes = [permissions.AllowAny]
 
     def ranked(self, slug: str) -> tuple[Selection, list[ranking.Entry]]:
-        selection = select(get_object_or_404(Challenge, slug=slug), self.request.query_params)
+        selection = self.selected(slug)
         return selection, ranking.leaderboard(selection)
+
+    def selected(self, slug: str) -> Selection:
+        challenge = get_object_or_404(Challenge, slug=slug)
+        return select(challenge, self.request.user, self.request.query_params)
 
 
 class Leaderboard(BoardView):
@@ -96,6 +113,16 @@ class Leaderboard(BoardView):
         """One leaderboard, best first. `low` and `high` follow a few seconds after `value`."""
         selection, entries = self.ranked(slug)
         return Response(LeaderboardSerializer({"selection": selection, "results": entries}).data)
+
+
+class Ranks(BoardView):
+    @extend_schema(parameters=_BOARD, responses=RanksSerializer)
+    def get(self, request: Request, slug: str) -> Response:
+        """Each method's rank and value on each of `benchmarks`, oldest first."""
+        columns, courses = history.history(selection := self.selected(slug))
+        numbers = [column.benchmark.number for column in columns]
+        found = {"selection": selection, "benchmarks": numbers, "results": courses}
+        return Response(RanksSerializer(found).data)
 
 
 class Curves(BoardView):

@@ -73,7 +73,8 @@ class SubmissionDetailSerializer(SubmissionSerializer):
 
     @extend_schema_field(EvaluationSerializer(allow_null=True))
     def get_evaluation(self, submission: Submission) -> Any:
-        latest = submission.evaluations.last()
+        visible = Evaluation.visible_to(self.context["request"].user)
+        latest = visible.filter(submission=submission).last()
         return latest and EvaluationSerializer(latest).data
 
 
@@ -90,7 +91,7 @@ class Submissions(generics.ListAPIView[Submission]):
 
     @extend_schema(request=UploadSerializer, responses={201: SubmissionSerializer})
     def post(self, request: Request, slug: str) -> Response:
-        """Upload predictions. Follow `url` until `state` is `scored` or `failed`."""
+        """Upload predictions. Follow `url` until `state` is `accepted`, `scored` or `failed`."""
         user, challenge = cast(User, request.user), get_object_or_404(Challenge, slug=slug)
         submitting.team_that_may_submit(user, challenge)  # before the body is read
         given = UploadSerializer(data=request.data)

@@ -18,6 +18,9 @@ class TeamSerializer(serializers.Serializer[Any]):
     members = serializers.ListField(
         source="memberships.all", child=serializers.CharField(), read_only=True
     )
+    shares_predictions = serializers.BooleanField(
+        required=False, help_text="In the bundles of revealed benchmarks."
+    )
     invitation = serializers.SerializerMethodField(help_text="Whoever opens it may join.")
 
     def get_invitation(self, team: Team) -> str:
@@ -42,4 +45,5 @@ class OwnTeam(APIView):
         given = TeamSerializer(data=request.data)
         given.is_valid(raise_exception=True)
         team = teams.create_team(cast(User, request.user), challenge, given.validated_data["name"])
+        teams.share_predictions(team, given.validated_data.get("shares_predictions", False))
         return Response(TeamSerializer(team, context={"request": request}).data, status=201)

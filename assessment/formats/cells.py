@@ -17,7 +17,7 @@ TARGET = Column(
     "target",
     (
         *("target", "targetid", "entryid", "protein", "proteinid", "accession", "entry"),
-        *("uniprot", "uniprotid", "query", "gene", "geneid", "id"),
+        *("uniprot", "uniprotid", "query", "geneproductid", "gene", "geneid", "id"),
     ),
 )
 _TERM_HEADERS = ("term", "termid", "goid", "goterm", "go", "gotermid", "gotermecnumber", "hpoid")
@@ -64,6 +64,7 @@ class Block:
             table = pl.read_csv(
                 text,
                 has_header=False,
+                columns=sorted(set(positions.values())),
                 separator=self.layout.separator,
                 quote_char='"' if self.layout.quoted else None,
                 schema={str(place): pl.String for place in range(max(positions.values()) + 1)},

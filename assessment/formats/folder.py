@@ -1,5 +1,6 @@
 """A challenge folder: the files that define a challenge, each read when first needed."""
 
+import json
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -11,10 +12,11 @@ from assessment.formats import tables
 from assessment.formats.fasta import read_fasta
 from assessment.formats.obo import read_ontology
 from assessment.formats.predictions import PredictionReader
+from assessment.formats.release import read_release
 from assessment.formats.report import Report
 from assessment.formats.screen import read_screen, read_screen_term
-from assessment.formats.sources import is_litter, stem
-from assessment.formats.species import describe_species
+from assessment.formats.sources import is_litter, open_source, stem
+from assessment.formats.species import TAXON_IN_CAFA_ID, describe_species
 from assessment.scoring.annotations import Annotations
 from assessment.scoring.arrays import Floats, Ints
 from assessment.scoring.benchmark import Benchmark
@@ -22,11 +24,13 @@ from assessment.scoring.errors import InputError
 from assessment.scoring.information import information_accretion
 from assessment.scoring.names import Names
 from assessment.scoring.ontology import Ontology
-from assessment.scoring.protocol import Protocol, named_protocol
+from assessment.scoring.protocol import PROTOCOLS, Protocol, named_protocol
 
 FILES = {
     "ontology": "ontology.obo",
     "targets": "targets.fasta",
+    "target_list": "targets.txt",
+    "id_map": "id_map.tsv",
     "taxa": "taxa.tsv",
     "species": "species.tsv",
     "train_sequences": "train.fasta",
@@ -40,12 +44,18 @@ FILES = {
     "screen_term": "term.txt",
     "ids": "ids.tsv",
     "example": "example.tsv",
+    "protocol": "protocol.json",
 }
 _PACKED = ("", ".gz", ".bz2", ".xz", ".zst", ".zip")
 
 
 def files_in(folder: Path) -> list[Path]:
     return sorted(path for path in folder.iterdir() if path.is_file() and not is_litter(path.name))
+
+
+def folder_name(role: str, path: Path) -> str:
+    """What a file is called in a challenge folder."""
+    return FILES[role] + (path.suffix.lower() if path.suffix.lower() in _PACKED else "")
 
 
 def method_names(paths: list[Path]) -> dict[Path, str]:
@@ -72,6 +82,16 @@ def find_files(folder: Path) -> dict[str, Path]:
     return found
 
 
+def read_protocol(path: Path) -> Protocol:
+    """JSON with the `name` of a protocol, and any settings that differ from it."""
+    with open_source(path) as source:
+        try:
+            settings = dict(json.loads("".join(source.lines())))
+        except (TypeError, ValueError) as error:
+            raise InputError(f"{path.name} is not a JSON object of settings: {error}.") from None
+    return PROTOCOLS.get(str(settings.get("name")), Protocol()).changed(settings)
+
+
 @dataclass
 class ChallengeFiles:
     """`paths` are keyed by role. `reports` gathers what was dropped from each file read so far."""
@@ -85,7 +105,9 @@ class ChallengeFiles:
     def in_folder(cls, folder: Path, protocol: str | Protocol | None = None) -> "ChallengeFiles":
         paths = find_files(folder)
         usual = "cafa-pi" if "screen_term" in paths else "cafa3"
-        return cls(paths, named_protocol(protocol or usual), str(folder))
+        own = paths.pop("protocol", None)
+        chosen = protocol or (read_protocol(own) if own else usual)
+        return cls(paths, named_protocol(chosen), str(folder))
 
     def path(self, role: str) -> Path:
         if role not in self.paths:
@@ -112,27 +134,31 @@ class ChallengeFiles:
 
     @cached_property
     def targets(self) -> Names:
-        """Those of targets.fasta or, failing that, of ids.tsv, taxa.tsv or the truth."""
-        if "targets" in self.paths:
+        """From the first of targets.txt, targets.fasta, ids.tsv, taxa.tsv and the truth."""
+        if "targets" in self.paths and "target_list" not in self.paths:
             return Names.among(self.target_sequences["protein"])
-        listing = self.paths.get("ids") or self.paths.get("taxa")
+        listings = (self.paths[r] for r in ("target_list", "ids", "taxa") if r in self.paths)
+        listing = next(listings, None)
+        if not listing and not self.paths.keys() & {"truth", "screen"}:
+            self.path("targets")
         return tables.read_proteins(listing) if listing else self.truth.proteins
 
     @cached_property
-    def species(self) -> pl.DataFrame | None:
-        """Columns: target, taxon, name, domain."""
+    def species(self) -> pl.DataFrame:
+        """Columns: target, taxon, name, domain. A taxon comes from taxa.tsv, `OX=` or a CAFA ID."""
         if "taxa" in self.paths:
             taxa = tables.read_taxa(self.paths["taxa"])
         elif "targets" in self.paths:
-            taxa = self.target_sequences.select(target="protein", taxon="taxon").drop_nulls()
+            taxon = pl.coalesce("taxon", TAXON_IN_CAFA_ID)
+            taxa = self.target_sequences.rename({"protein": "target"}).select("target", taxon)
         else:
-            return None
-        return describe_species(taxa, self.paths.get("species"))
+            taxa = self.targets.series.to_frame("target").with_columns(taxon=TAXON_IN_CAFA_ID)
+        return describe_species(taxa.drop_nulls(), self.paths.get("species"))
 
     @cached_property
     def train_terms(self) -> tables.Table:
-        """Columns: target, term and, where the file has them, evidence and date."""
-        return tables.read_training_terms(self.path("train_terms"), self.ontology, self.protocol)
+        """The rows with evidence that the protocol accepts."""
+        return read_release(self.path("train_terms"), self.ontology, self.protocol.evidence).table
 
     @cached_property
     def training(self) -> Annotations:

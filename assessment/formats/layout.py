@@ -3,7 +3,8 @@
 import csv
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import zip_longest
 
 from assessment.scoring.errors import InputError
 
@@ -18,17 +19,18 @@ class Column:
     headers: tuple[str, ...]  # what a header line may call it, in lower case, letters only
     recognises: Callable[[str], object] | None = None  # tells its cells from titles and headers
     optional: bool = False
+    resembles: Callable[[str], object] | None = None  # finds an optional one without a header
 
 
 @dataclass(frozen=True)
 class Layout:
     separator: str
     positions: dict[str, int]
-    has_header: bool
-    first_row: int  # the number of lines above the table
-    quoted: bool
-    sample: list[list[str]]
-    explained_lines: set[int]  # the header and comments, numbered from 1
+    has_header: bool = False
+    first_row: int = 0  # the number of lines above the table
+    quoted: bool = False
+    sample: list[list[str]] = field(default_factory=list)
+    explained_lines: set[int] = field(default_factory=set)  # the header and comments, from 1
 
     def describe(self) -> str:
         order = sorted(self.positions, key=self.positions.__getitem__)
@@ -64,7 +66,7 @@ def excerpt(text: str) -> str:
 
 
 def _layout(lines: list[str], separator: str, columns: Sequence[Column]) -> Layout:
-    positions = {column.name: place for place, column in enumerate(columns)}
+    positions = {column.name: place for place, column in enumerate(columns) if not column.resembles}
     has_header, first_row = False, 0
     sample: list[list[str]] = []
     explained = {number for number, line in enumerate(lines, 1) if _is_comment(line)}
@@ -76,8 +78,21 @@ def _layout(lines: list[str], separator: str, columns: Sequence[Column]) -> Layo
         elif not _is_comment(line) and _is_row(cells, positions, columns):
             first_row = first_row if sample else number
             sample.append(cells)
+    for column in columns:
+        if column.name not in positions and (place := _place(column, sample, positions)):
+            positions[column.name] = place
     quoted = any(line.startswith('"') or f'{separator}"' in line for line in lines[first_row:])
     return Layout(separator, positions, has_header, first_row, quoted, sample, explained)
+
+
+def _place(column: Column, sample: list[list[str]], taken: dict[str, int]) -> int | None:
+    """The first free column in which at least half of the filled cells look the part."""
+    for place, cells in enumerate(zip_longest(*sample)):
+        filled = list(filter(None, cells))
+        alike = list(filter(column.resembles, filled)) if column.resembles else []
+        if alike and 2 * len(alike) >= len(filled) and place not in taken.values():
+            return place
+    return None
 
 
 def _split(line: str, separator: str) -> list[str]:

@@ -10,6 +10,8 @@ REASONS = {
     "other_protein": "dropped: protein not in the benchmark",
     "unknown_term": "dropped: term not in the ontology",
     "obsolete_term": "dropped: obsolete term with no single replacement",
+    "other_evidence": "dropped: evidence code that the protocol does not accept",
+    "negated": "dropped: negated with NOT",
     "text_row": "dropped: free-text row",
     "zero_score": "dropped: score of 0",
     "duplicate": "dropped: duplicate (the highest score counts)",

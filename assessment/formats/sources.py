@@ -3,6 +3,7 @@
 import hashlib
 import io
 import lzma
+import os
 import re
 import sys
 import tarfile
@@ -14,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO, TYPE_CHECKING, cast
 
-from isal import isal_zlib
+from isal import igzip_lib
 from xopen import xopen
 
 from assessment.formats import limits
@@ -32,7 +33,7 @@ BLOCK_BYTES = 4 << 20
 _BYTE_ORDER_MARK = "\ufeff".encode()
 _ENDINGS = r"(?i)(\.(gz|bz2|xz|zst|zip|tar|tgz|tsv|csv|txt|tab|out|parquet))+$"
 _DAMAGE: tuple[type[Exception], ...] = (
-    *(EOFError, OSError, zlib.error, isal_zlib.error, lzma.LZMAError, ZstdError),
+    *(EOFError, OSError, zlib.error, igzip_lib.IsalError, lzma.LZMAError, ZstdError),
     *(zipfile.BadZipFile, tarfile.TarError, NotImplementedError),
 )
 
@@ -43,6 +44,11 @@ class Source:
 
     name: str
     stream: IO[bytes]
+    file: IO[bytes]  # on disk
+
+    def share_read(self) -> float:
+        size = os.fstat(self.file.fileno()).st_size
+        return self.file.tell() / size if size else 0
 
     def blocks(self) -> Iterator[bytes]:
         """Whole lines, a few megabytes at a time."""
@@ -111,7 +117,7 @@ def sources(path: Path, name: str | None = None) -> Generator[Source, None, None
         stream = _decompressed(file)
         head = _peek(stream)
         if not _is_archive(head):
-            yield Source(name, stream)
+            yield Source(name, stream, file)
             return
         members = _zip_members(name, stream) if head.startswith(b"PK") else _tar_members(stream)
         found = 0
@@ -123,7 +129,7 @@ def sources(path: Path, name: str | None = None) -> Generator[Source, None, None
                 content = _decompressed(content)
                 if _is_archive(_peek(content)):
                     raise InputError(f"{name} holds another archive, {member}. Pack files once.")
-                yield Source(f"{name}/{PurePosixPath(member)}", content)
+                yield Source(f"{name}/{PurePosixPath(member)}", content, file)
         if not found:
             raise InputError(f"{name} holds no files.")
 

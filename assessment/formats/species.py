@@ -1,11 +1,13 @@
 """Names and domains of species, by NCBI taxon ID."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
 
 from assessment.formats.layout import Column
 from assessment.formats.tables import TAXON, Table, parse_taxa
+from assessment.formats.taxonomy import read_taxonomy
 from assessment.scoring.errors import InputError
 from assessment.scoring.protocol import ALL
 
@@ -53,9 +55,15 @@ _DOMAIN_SPELLINGS = {
 }
 
 
-def describe_species(taxa: pl.DataFrame, table: Path | None = None) -> pl.DataFrame:
-    """Add `name` and `domain` to rows that have a `taxon`. A table beats the built-in names."""
-    known = pl.DataFrame(
+# A CAFA target ID is a letter, the taxon, and seven digits.
+TAXON_IN_CAFA_ID = pl.col("target").str.extract(r"^[TM]([1-9]\d{2,6})\d{7}$").cast(pl.Int32)
+
+
+def describe_species(
+    taxa: pl.DataFrame, table: Path | None = None, dump: Path | None = None
+) -> pl.DataFrame:
+    """Give each `taxon` a `name` and a `domain`: from a table, built in, or from NCBI's dump."""
+    built_in = pl.DataFrame(
         [
             (taxon, name, domain)
             for domain, names in (("eukarya", _EUKARYOTES), ("prokarya", _PROKARYOTES))
@@ -64,20 +72,34 @@ def describe_species(taxa: pl.DataFrame, table: Path | None = None) -> pl.DataFr
         schema={"taxon": pl.Int32, "name": pl.String, "domain": pl.String},
         orient="row",
     )
-    if table:
-        known = pl.concat([_read_species(table), known]).unique("taxon", keep="first")
-    described = taxa.cast({"taxon": pl.Int32}).join(known, "taxon", "left", maintain_order="left")
-    return described.with_columns(pl.col("name").fill_null(pl.format("Taxon {}", "taxon")))
+    taxa = taxa.cast({"taxon": pl.Int32})
+    sources = [*([_read_species(table)] if table else []), built_in]
+    sources += [read_taxonomy(dump, taxa["taxon"])] if dump else []
+    known = pl.concat(sources).group_by("taxon").agg(pl.all().drop_nulls().first())
+    return taxa.join(known, "taxon", "left", maintain_order="left").with_columns(
+        pl.col("name").fill_null(pl.format("Taxon {}", "taxon")),
+        pl.col("domain").replace("other", None),
+    )
 
 
 def _read_species(path: Path) -> pl.DataFrame:
-    name = Column("name", ("name", "scientificname"))
-    table = Table.read(path, [TAXON, name, Column("domain", ("domain", "superkingdom"))])
+    taxon = replace(TAXON, headers=("taxon", "taxonid", "taxid", "id"))
+    name = Column("name", ("name", "scientificname", "species"))
+    domain = Column("domain", ("domain", "superkingdom"), optional=True)
+    table = Table.read(path, [taxon, name, domain])
     parse_taxa(table)
-    spelled = table.rows["domain"].str.to_lowercase()
-    domains = spelled.replace_strict(_DOMAIN_SPELLINGS | {"other": ""}, default=None)
-    table.refuse(domains.is_null(), "domain", "is not eukarya, prokarya or other")
-    table.rows = table.rows.with_columns(domains.replace("", None))
+    spelled = (
+        table.rows["domain"]
+        if "domain" in table.rows
+        else table.rows["name"].clear(len(table.rows))
+    )
+    domains = spelled.str.to_lowercase().replace_strict(
+        _DOMAIN_SPELLINGS | {"other": "other"}, default=None
+    )
+    table.refuse(
+        domains.is_null() & spelled.is_not_null(), "domain", "is not eukarya, prokarya or other"
+    )
+    table.rows = table.rows.with_columns(domain=domains)
     table.refuse_conflicts("taxon")
     return table.rows.select("taxon", "name", "domain")
 

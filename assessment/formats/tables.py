@@ -20,16 +20,10 @@ from assessment.scoring.aspects import find_aspect
 from assessment.scoring.errors import InputError
 from assessment.scoring.names import ABSENT, Names
 from assessment.scoring.ontology import Ontology
-from assessment.scoring.protocol import KNOWLEDGE, WIDE_EVIDENCE, Protocol
+from assessment.scoring.protocol import KNOWLEDGE
 
+ASPECT = Column("aspect", ("aspect", "namespace", "goaspect", "ontology"))
 TAXON = Column("taxon", ("taxon", "taxonid", "taxid", "taxonomyid", "species"), str.isdigit)
-_EVIDENCE = Column("evidence", ("evidence", "evidencecode"), optional=True)
-_DATE = Column("date", ("date",), optional=True)
-_EVIDENCE_CODES = (
-    *WIDE_EVIDENCE,
-    *("IBA", "IBD", "IKR", "IRD", "ISS", "ISO", "ISA", "ISM", "IGC", "RCA"),
-    *("NAS", "ND", "IEA", "NR", "PCS", "ICE"),
-)
 
 
 class Table:
@@ -47,7 +41,7 @@ class Table:
         layout = find_layout(path.name, text, columns)
         block = Block(text, layout, layout.first_row)
         try:
-            rows = _complete_rows(block, [c.name for c in columns if not c.optional])
+            rows = complete_rows(block, [c.name for c in columns if not c.optional])
         except LineError as error:
             raise error.located(path.name, 0) from None
         return cls(path.name, rows)
@@ -89,7 +83,7 @@ class Table:
         return Annotations.from_rows(proteins, owners[known], terms[known])
 
 
-def _complete_rows(block: Block, needed: list[str]) -> pl.DataFrame:
+def complete_rows(block: Block, needed: list[str]) -> pl.DataFrame:
     def tidied(table: pl.DataFrame) -> pl.DataFrame:
         if not block.may_hold(" \t\r\0\"'|"):
             return table
@@ -120,19 +114,6 @@ def read_annotations(path: Path, ontology: Ontology) -> Table:
     return Table.read(path, [TARGET, term_column(ontology)])
 
 
-def read_training_terms(path: Path, ontology: Ontology, protocol: Protocol) -> Table:
-    """Rows with an evidence code that the protocol does not accept are left out."""
-    table = Table.read(path, [TARGET, term_column(ontology), _EVIDENCE, _DATE])
-    if "evidence" in table.rows:
-        excluded = [code for code in _EVIDENCE_CODES if code not in protocol.evidence]
-        is_excluded = pl.col("evidence").str.to_uppercase().is_in(excluded).fill_null(False)
-        table.rows = table.rows.filter(~is_excluded)
-        if table.rows.is_empty():
-            accepted = ", ".join(protocol.evidence)
-            raise InputError(f"No row of {path.name} has an accepted evidence code ({accepted}).")
-    return table
-
-
 def read_weights(path: Path, ontology: Ontology) -> tuple[Floats, Report]:
     """A term that the file lacks weighs 0. A term's own row beats one for an old ID of it."""
     weight = Column("weight", ("ia", "weight", "informationaccretion", "ic", "value"))
@@ -156,9 +137,8 @@ def read_weights(path: Path, ontology: Ontology) -> tuple[Floats, Report]:
 
 def read_knowledge(path: Path, ontology: Ontology) -> pl.DataFrame:
     """Columns: target, aspect, knowledge."""
-    aspect = Column("aspect", ("aspect", "namespace", "ontology"))
     group = Column("knowledge", ("knowledge", "group", "type"), lambda c: c.upper() in KNOWLEDGE)
-    table = Table.read(path, [TARGET, aspect, group])
+    table = Table.read(path, [TARGET, ASPECT, group])
     spellings = table.rows["aspect"].unique()
     meanings = {spelling: find_aspect(spelling, ontology.aspects) for spelling in spellings}
     aspects = table.rows["aspect"].replace_strict(meanings, return_dtype=pl.String)
@@ -183,14 +163,29 @@ def parse_taxa(table: Table) -> None:
     table.rows = table.rows.with_columns(taxa)
 
 
+def is_fasta(path: Path) -> bool:
+    with open_source(path) as source:
+        return bool(re.match(rb"(\s*[;#].*\n)*\s*>", next(source.blocks(), b"")))
+
+
 def read_proteins(path: Path) -> Names:
     """The first column of a table, or the names in a FASTA file."""
-    with open_source(path) as source:
-        is_fasta = next((line for line in source.lines() if line.strip()), "").startswith(">")
-    if is_fasta:
+    if is_fasta(path):
         return Names.among(read_fasta(path)["protein"])
     column = replace(TARGET, recognises=re.compile(r"[^\s,;]+").fullmatch)
     return Names.among(Table.read(path, [column]).rows["target"])
+
+
+def read_id_map(path: Path) -> pl.DataFrame:
+    """Columns: target, and protein as the releases name it."""
+    target = replace(TARGET, headers=("target", "targetid", "cafaid", "cafatargetid"))
+    protein = Column(
+        "protein",
+        ("accession", "uniprot", "uniprotid", "entry", "protein"),
+        re.compile(r"[^\s,;]+").fullmatch,
+    )
+    rows = Table.read(path, [target, protein]).rows
+    return rows.select("target", cells.tidy_targets(rows["protein"])).unique(maintain_order=True)
 
 
 def read_terms(path: Path, ontology: Ontology) -> tuple[Ints, Report]:

@@ -23,9 +23,20 @@ def write_predictions(path: Path, predictions: Annotations, ontology: Ontology) 
             file.write(rows.write_csv(separator="\t", include_header=False).encode())
 
 
+def write_table(path: Path, table: pl.DataFrame) -> None:
+    table.write_csv(path, separator="\t", include_header=False)
+
+
+def write_species(path: Path, species: pl.DataFrame) -> None:
+    """Those that have a name. With none, there is no file."""
+    named = species.filter(pl.col("name") != pl.format("Taxon {}", "taxon"))
+    if len(named):
+        rows = named.select("taxon", "name", pl.col("domain").fill_null("other"))
+        write_table(path, rows.unique().sort("taxon"))
+
+
 def write_weights(path: Path, weights: Floats, ontology: Ontology) -> None:
-    table = pl.DataFrame({"term": ontology.terms.series, "ia": weights})
-    table.sort("term").write_csv(path, separator="\t", include_header=False)
+    write_table(path, pl.DataFrame({"term": ontology.terms.series, "ia": weights}).sort("term"))
 
 
 def write_parsed(path: Path, predictions: Annotations, ontology: Ontology) -> None:

@@ -1,6 +1,7 @@
 """The records. Bulk data lives in private storage, and these point at it."""
 
 from assessment.models.benchmark import Benchmark, BenchmarkProtein, Board
+from assessment.models.build import Build, BuildFile
 from assessment.models.challenge import Challenge, Species, Target
 from assessment.models.data_file import DataFile
 from assessment.models.evaluation import Evaluation, Score
@@ -14,6 +15,8 @@ __all__ = [
     "Benchmark",
     "BenchmarkProtein",
     "Board",
+    "Build",
+    "BuildFile",
     "Challenge",
     "DataFile",
     "Evaluation",

@@ -1,6 +1,7 @@
 from datetime import datetime
 from urllib.parse import urlencode
 
+from django.contrib.auth.models import AnonymousUser, User
 from django.db import models
 
 from assessment.models.challenge import Challenge, Target
@@ -13,6 +14,7 @@ class Benchmark(models.Model):
 
     challenge = models.ForeignKey(Challenge, models.CASCADE, related_name="benchmarks")
     number = models.PositiveIntegerField()
+    name = models.CharField(max_length=60, blank=True)
     protocol_settings = models.JSONField("protocol")
     metrics = models.JSONField(help_text="Those that its data allow.")
     deadline = models.DateTimeField(
@@ -21,6 +23,7 @@ class Benchmark(models.Model):
         help_text="Uploads received later are shown as post hoc, without a rank. "
         "With no deadline, every upload is ranked.",
     )
+    revealed = models.DateTimeField(null=True, help_text="Until then, only organisers see it.")
     reports = models.JSONField(default=list, help_text="What was dropped from its files.")
     created = models.DateTimeField(auto_now_add=True)
 
@@ -37,6 +40,17 @@ class Benchmark(models.Model):
     @property
     def protocol(self) -> Protocol:
         return Protocol().changed(self.protocol_settings)
+
+    @property
+    def label(self) -> str:
+        return f"{self.number}. {self.name}" if self.name else f"Benchmark {self.number}"
+
+    @classmethod
+    def visible_to(cls, user: User | AnonymousUser) -> models.QuerySet["Benchmark"]:
+        """The one rule for who may see a benchmark's truth, proteins and scores."""
+        if user.is_staff and user.has_perm("assessment.view_benchmark"):
+            return cls.objects.all()
+        return cls.objects.exclude(revealed=None)
 
     def is_post_hoc(self, received: datetime, is_from_organisers: bool = False) -> bool:
         return not is_from_organisers and self.deadline is not None and received > self.deadline

@@ -1,10 +1,12 @@
+from datetime import datetime
+
 from django.db import models
 from django.dispatch import Signal
 from django.urls import reverse
 
 from assessment.scoring.protocol import DOMAINS, Protocol
 
-challenge_imported = Signal()  # sent with `challenge`, inside the import's transaction
+challenge_opened = Signal()  # sent with `challenge` and `every_baseline`, inside its transaction
 
 
 class Challenge(models.Model):
@@ -12,6 +14,9 @@ class Challenge(models.Model):
     title = models.CharField(max_length=200)
     description = models.TextField(blank=True)
     protocol_settings = models.JSONField("protocol")
+    deadline = models.DateTimeField(
+        null=True, blank=True, help_text="Benchmarks yet to be built rank no later upload."
+    )
     accepts_submissions = models.BooleanField(default=True)
     is_synthetic = models.BooleanField(
         "synthetic", default=False, help_text="Generated data. Every page says so."
@@ -32,6 +37,15 @@ class Challenge(models.Model):
     @property
     def protocol(self) -> Protocol:
         return Protocol().changed(self.protocol_settings)
+
+    @property
+    def ranked_until(self) -> datetime | None:
+        latest = self.benchmarks.first()
+        return latest.deadline if latest else self.deadline
+
+    def lock(self) -> None:
+        """Orders a new benchmark with a new submission, so that neither misses the other."""
+        Challenge.objects.select_for_update(no_key=True).get(pk=self.pk)
 
 
 class Species(models.Model):

@@ -6,12 +6,14 @@ from assessment.models.benchmark import Benchmark
 from assessment.models.challenge import Challenge
 from assessment.models.storage import unique_place
 
-# The roles that belong to one benchmark. The others belong to the challenge.
+# In a folder that has truth, these belong to its benchmark, and the others to the challenge.
 BENCHMARK_ROLES = ("truth", "knowledge", "known", "terms", "ia", "screen")
 
 # An allow-list. A role that is not here is never served.
 DOWNLOADS = {
     "targets": "Target sequences",
+    "target_list": "Targets",
+    "id_map": "Accessions of the targets",
     "taxa": "Species of the targets",
     "species": "Names of species",
     "ids": "Genes of the targets",
@@ -19,6 +21,7 @@ DOWNLOADS = {
     "screen_term": "The term that was screened",
     "train_sequences": "Training sequences",
     "train_terms": "Training annotations",
+    "known": "Terms that the targets already have",
     "ia": "Information accretion",
     "terms": "Terms of interest",
     "example": "An example prediction file",
@@ -51,10 +54,13 @@ class DataFile(models.Model):
     def of(cls, benchmark: Benchmark) -> dict[str, "DataFile"]:
         """By role, all that a benchmark is scored with: its own files and its challenge's."""
         applies = models.Q(benchmark=benchmark) | models.Q(benchmark=None)
-        files = cls.objects.filter(applies, challenge=benchmark.challenge_id).order_by("role")
-        return {file.role: file for file in files}
+        files = cls.objects.filter(applies, challenge=benchmark.challenge_id)
+        return {f.role: f for f in sorted(files, key=lambda f: (f.role, bool(f.benchmark_id)))}
 
     @classmethod
     def downloads(cls, challenge: Challenge) -> dict[str, "DataFile"]:
-        files = cls.of(challenge.benchmarks.latest("number"))
+        """Of a benchmark's files, only the weights and terms, and only once it is revealed."""
+        revealed = challenge.benchmarks.exclude(revealed=None).first()
+        shown = revealed.files.filter(role__in=("ia", "terms")) if revealed else ()
+        files = {data.role: data for data in (*challenge.files.filter(benchmark=None), *shown)}
         return {role: files[role] for role in DOWNLOADS if role in files}

@@ -1,4 +1,5 @@
 import numpy as np
+from django.contrib.auth.models import AnonymousUser, User
 from django.db import models
 from django.db.models.fields.files import FieldFile
 from django.urls import reverse
@@ -13,8 +14,8 @@ from assessment.scoring.protocol import ALL, METRICS, MODES
 class Evaluation(models.Model):
     """One submission on one benchmark, with all that it takes to repeat it.
 
-    Rescoring adds a row, and the latest counts. The two files are NumPy arrays, with one row for
-    each Score that points into them.
+    Rescoring adds a row, and the latest counts. `curves` and `resamples` are NumPy arrays, with
+    one row for each Score that points into them. `predictions` are those for the benchmark alone.
     """
 
     submission = models.ForeignKey(Submission, models.CASCADE, related_name="evaluations")
@@ -26,6 +27,7 @@ class Evaluation(models.Model):
     checksums = models.JSONField()
     curves = models.FileField(upload_to=unique_place, max_length=200)
     resamples = models.FileField(upload_to=unique_place, max_length=200, blank=True)
+    predictions = models.FileField(upload_to=unique_place, max_length=200, blank=True)
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -36,6 +38,12 @@ class Evaluation(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("evaluation", args=[self.pk])
+
+    @classmethod
+    def visible_to(cls, user: User | AnonymousUser) -> models.QuerySet["Evaluation"]:
+        """Those on the latest benchmark come last."""
+        visible = cls.objects.filter(benchmark__in=Benchmark.visible_to(user))
+        return visible.order_by("benchmark__number", "pk")
 
     @property
     def is_post_hoc(self) -> bool:

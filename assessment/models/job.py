@@ -1,5 +1,6 @@
 from django.db import models
 
+from assessment.models.build import Build
 from assessment.models.challenge import Challenge
 from assessment.models.submission import Submission
 
@@ -15,6 +16,7 @@ class JobState(models.TextChoices):
 class Queue(models.TextChoices):
     SCORING = "scoring"
     TRAINING = "training"
+    BUILDING = "building"
 
 
 class Job(models.Model):
@@ -22,7 +24,8 @@ class Job(models.Model):
 
     kind = models.CharField(max_length=20)
     arguments = models.JSONField(default=dict)
-    challenge = models.ForeignKey(Challenge, models.CASCADE, related_name="jobs")
+    challenge = models.ForeignKey(Challenge, models.CASCADE, null=True, related_name="jobs")
+    build = models.ForeignKey(Build, models.CASCADE, null=True, related_name="jobs")
     submission = models.ForeignKey(Submission, models.CASCADE, null=True, related_name="jobs")
     queue = models.CharField(max_length=10, choices=Queue, default=Queue.SCORING)
     can_wait = models.BooleanField(default=False, help_text="Runs when no other job is queued.")

@@ -12,7 +12,7 @@ from django.http import FileResponse
 
 
 def unique_place(instance: Model, name: str) -> str:
-    """A folder of its own for each file. `name` is always chosen by the site, never by a user."""
+    """A folder of its own for each file. A team never chooses `name`."""
     return f"{instance._meta.model_name}/{uuid.uuid4().hex}/{name}"
 
 

@@ -12,8 +12,12 @@ from assessment.models.team import Method
 class SubmissionState(models.TextChoices):
     QUEUED = "queued"
     SCORING = "scoring"
+    ACCEPTED = "accepted"  # read, and waiting for the challenge's first benchmark
     SCORED = "scored"
     FAILED = "failed"
+
+
+SOUND_STATES = (SubmissionState.ACCEPTED, SubmissionState.SCORED)
 
 
 class Submission(models.Model):

@@ -17,6 +17,9 @@ class Team(models.Model):
         editable=False,
         help_text="Whoever has it may join. The organisers' own teams have none.",
     )
+    shares_predictions = models.BooleanField(
+        default=False, editable=False, help_text="In the bundles of revealed benchmarks."
+    )
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -1,5 +1,6 @@
 """Named sets of scoring settings, and the metrics that they can rank by."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
@@ -96,6 +97,9 @@ class Protocol:
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | {"evidence": list(self.evidence), "groups": list(self.groups)}
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict(), indent=2) + "\n"
 
     def changed(self, settings: Mapping[str, Any]) -> "Protocol":
         """A copy with some settings replaced, as read from JSON or a command line."""

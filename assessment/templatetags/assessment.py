@@ -1,5 +1,6 @@
 from django import template
 
+from assessment.models import Benchmark
 from assessment.scoring import aspects
 from assessment.scoring.protocol import METRICS
 
@@ -35,3 +36,8 @@ def by_aspect(counts: dict[str, int]) -> list[tuple[str, int]]:
     return [
         (aspects.aspect_label(name), counts[name]) for name in aspects.in_customary_order(counts)
     ]
+
+
+@register.simple_tag(takes_context=True)
+def benchmarks_in_view(context: template.Context) -> int:
+    return Benchmark.visible_to(context["user"]).filter(challenge=context["challenge"]).count()

@@ -11,11 +11,12 @@ from django.utils import timezone
 
 from assessment.models import Challenge, Job, JobState, Submission, SubmissionState
 from assessment.models.job import OPEN_STATES
+from assessment.models.submission import SOUND_STATES
 
 logger = logging.getLogger(__name__)
 
 
-def enqueue(kind: str, challenge: Challenge, **fields: Any) -> Job:
+def enqueue(kind: str, challenge: Challenge | None, **fields: Any) -> Job:
     job = Job.objects.create(kind=kind, challenge=challenge, **fields)
     transaction.on_commit(partial(wake, job.queue))
     return job
@@ -76,6 +77,6 @@ def retry(jobs: QuerySet[Job]) -> int:
 
 
 def set_submission_state(job: Job, state: SubmissionState, error: str = "") -> None:
-    """A submission that has been scored stays so, whatever becomes of later jobs."""
-    unscored = Submission.objects.exclude(state=SubmissionState.SCORED)
-    unscored.filter(jobs=job).update(state=state, error=error)
+    """A submission that has been read is never put back, whatever becomes of later jobs."""
+    settled = [SubmissionState.SCORED] if state == SubmissionState.SCORED else SOUND_STATES
+    Submission.objects.exclude(state__in=settled).filter(jobs=job).update(state=state, error=error)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from assessment.formats.folder import ChallengeFiles
 from assessment.formats.predictions import PredictionReader
-from assessment.models import Benchmark, DataFile
+from assessment.models import Benchmark, Challenge, DataFile
 from assessment.models.storage import local_path
 from assessment.scoring import benchmark as scoring
 from assessment.scoring.protocol import Protocol
@@ -30,7 +30,17 @@ def load(benchmark: Benchmark) -> Loaded:
     return _load(tuple(paths), benchmark.protocol)
 
 
-@lru_cache(maxsize=4)
+def load_challenge(challenge: Challenge) -> Loaded:
+    """Without any benchmark's files, so nothing that uses it can depend on the truth."""
+    return _load(tuple(challenge_paths(challenge).items()), challenge.protocol)
+
+
+def challenge_paths(challenge: Challenge) -> dict[str, Path]:
+    files = challenge.files.filter(benchmark=None).order_by("role")
+    return {data.role: local_path(data.file) for data in files}
+
+
+@lru_cache(maxsize=6)
 def _load(paths: tuple[tuple[str, Path], ...], protocol: Protocol) -> Loaded:
     """A stored file never changes, so its path is key enough."""
     return Loaded(ChallengeFiles(dict(paths), protocol))

@@ -34,6 +34,12 @@ class Entry:
 
 
 def leaderboard(selection: Selection) -> list[Entry]:
+    entries = ranked_entries(selection)
+    _mark_ties_with_leader(entries, selection.metric)
+    return entries
+
+
+def ranked_entries(selection: Selection) -> list[Entry]:
     """Best first. Post hoc entries stand where their value puts them, without taking a rank."""
     listed = listed_evaluations(selection.benchmark)
     scores = selection.board.scores.filter(
@@ -64,7 +70,6 @@ def leaderboard(selection: Selection) -> list[Entry]:
         )
     )
     _give_ranks([entry for entry in entries if not entry.unranked])
-    _mark_ties_with_leader(entries, selection.metric)
     return entries
 
 

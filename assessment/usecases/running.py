@@ -17,7 +17,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from assessment.models import Job, JobState, SubmissionState
+from assessment.models import Challenge, Job, JobState, SubmissionState
 from assessment.scoring.errors import InputError
 from assessment.usecases import jobs
 
@@ -37,6 +37,11 @@ class Claim:
     """A worker's hold on a job. A handler stores its results inside `finishing`."""
 
     job: Job
+
+    @property
+    def challenge(self) -> Challenge:
+        assert self.job.challenge
+        return self.job.challenge
 
     @property
     def held(self) -> QuerySet[Job]:

@@ -15,7 +15,6 @@ from assessment.formats.writing import read_parsed, write_parsed
 from assessment.models import (
     Benchmark,
     Board,
-    Challenge,
     DataFile,
     Evaluation,
     Method,
@@ -31,42 +30,51 @@ from assessment.scoring.comparison import RESAMPLES, SEED, interval
 from assessment.scoring.evaluation import Evaluation as Scorer
 from assessment.scoring.protocol import MODES
 from assessment.usecases import jobs, teams
-from assessment.usecases.loading import Loaded, load
+from assessment.usecases.loading import Loaded, load, load_challenge
 from assessment.usecases.running import Claim
 
 
 def score_submission(claim: Claim) -> None:
-    """Read the upload, unless an earlier job has, and score it on the latest benchmark."""
-    submission = claim.job.submission
+    """Read the upload, unless an earlier job has, and score it on one benchmark.
+
+    A job that names no benchmark takes the latest, and leaves a job for each of the others.
+    """
+    submission, challenge = claim.job.submission, claim.challenge
     assert submission
-    benchmark = claim.job.challenge.benchmarks.latest("number")
+    named = claim.job.arguments.get("benchmark")
+    benchmark = challenge.benchmarks.get(pk=named) if named else challenge.benchmarks.first()
     with claim.storing():
         claim.report(stage="Reading the file")
         jobs.set_submission_state(claim.job, SubmissionState.SCORING)
-    loaded = load(benchmark)
-    predictions = _parsed(submission, loaded) if submission.parsed else _read(claim, loaded)
+    predictions = None if submission.parsed else _read(claim, load_challenge(challenge))
+    if benchmark:
+        claim.report(stage="Scoring", progress=0.5)
+        loaded = load(benchmark)
+        scorer = Scorer(loaded.benchmark, predictions or _parsed(submission, loaded))
+        evaluation, scores = _evaluate(submission, benchmark, scorer)
 
-    claim.report(stage="Scoring", progress=0.5)
-    evaluation, scores = _evaluate(submission, benchmark, Scorer(loaded.benchmark, predictions))
+    def follow_with(kind: str, can_wait: bool = False, **arguments: int) -> None:
+        jobs.enqueue(kind, challenge, submission=submission, arguments=arguments, can_wait=can_wait)
+
     with claim.finishing():
-        # The lock orders this with a new benchmark, which queues only what is already scored.
-        challenge = Challenge.objects.select_for_update(no_key=True).get(pk=benchmark.challenge_id)
-        evaluation.save()
-        Score.objects.bulk_create(scores)
-        jobs.set_submission_state(claim.job, SubmissionState.SCORED)
-        arguments = {"evaluation": evaluation.pk}
-        jobs.enqueue(
-            "intervals", challenge, submission=submission, arguments=arguments, can_wait=True
-        )
-        if challenge.benchmarks.latest("number") != benchmark:
-            jobs.enqueue("score", challenge, submission=submission)
+        challenge.lock()
+        state = SubmissionState.SCORED if benchmark else SubmissionState.ACCEPTED
+        jobs.set_submission_state(claim.job, state)
+        if benchmark:
+            evaluation.save()
+            Score.objects.bulk_create(scores)
+            follow_with("intervals", can_wait=True, evaluation=evaluation.pk)
+        for other in () if named else challenge.benchmarks.all():
+            if other != benchmark:
+                follow_with("score", benchmark=other.pk)
 
 
 def add_intervals(claim: Claim) -> None:
     evaluation = Evaluation.objects.get(pk=claim.job.arguments["evaluation"])
     claim.report(stage="Resampling")
     benchmark, loaded = evaluation.benchmark, load(evaluation.benchmark)
-    scorer = Scorer(loaded.benchmark, _parsed(evaluation.submission, loaded))
+    predictions = _parsed(evaluation.submission, loaded)
+    scorer = Scorer(loaded.benchmark, predictions)
     count, seed = evaluation.resample_count, evaluation.seed
     resampled = dict(scorer.resample_all(MODES, benchmark.metrics, count, seed))
     boards = {board.pk: resampled[_as_scored(board)] for board in benchmark.boards.all()}
@@ -77,8 +85,11 @@ def add_intervals(claim: Claim) -> None:
             score.low, score.high = bounds
             score.resamples_row = rows.add(samples)
     rows.save(evaluation.resamples, "resamples.npy")
+    if len(predictions):
+        predictions.to_frame(loaded.files.ontology).write_parquet(content := io.BytesIO())
+        evaluation.predictions.save("predictions.parquet", File(content), save=False)
     with claim.finishing():
-        evaluation.save(update_fields=["resamples"])
+        evaluation.save(update_fields=["resamples", "predictions"])
         # One upsert is far faster than bulk_update, which builds a CASE for every row.
         Score.objects.bulk_create(
             scores,
@@ -110,7 +121,7 @@ def _read(claim: Claim, loaded: Loaded) -> Annotations:
             else:
                 submission.pk, submission.state = None, SubmissionState.QUEUED
                 submission.save()
-                jobs.enqueue("score", claim.job.challenge, submission=submission)
+                jobs.enqueue("score", claim.challenge, submission=submission)
         Method.objects.filter(pk=named.pk, submissions=None).delete()
     return readings[0].predictions
 

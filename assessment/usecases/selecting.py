@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
+from django.contrib.auth.models import AnonymousUser, User
+
 from assessment.models import Benchmark, Board, Challenge
 from assessment.scoring.aspects import OVERALL, aspect_label, find_aspect
 from assessment.scoring.errors import InputError
@@ -12,6 +14,7 @@ from assessment.scoring.protocol import ALL, METRICS, MODES, Metric, knowledge_g
 
 @dataclass(frozen=True)
 class Selection:
+    benchmarks: list[Benchmark]  # all that the user may see, latest first
     benchmark: Benchmark
     boards: list[Board]  # all of the benchmark's
     board: Board
@@ -28,10 +31,18 @@ class Selection:
         return f"{(board or self.board).query}&{urlencode(own | changes)}"
 
 
-def select(challenge: Challenge, parameters: Mapping[str, object]) -> Selection:
+class NothingRevealedError(InputError):
+    pass
+
+
+def select(
+    challenge: Challenge, user: User | AnonymousUser, parameters: Mapping[str, object]
+) -> Selection:
     """What is not given follows the protocol. What does not exist is refused, with the choices."""
     given = {name: str(parameters.get(name) or "").strip() for name in _PARAMETERS}
-    benchmarks = {str(benchmark.number): benchmark for benchmark in challenge.benchmarks.all()}
+    visible = Benchmark.visible_to(user).filter(challenge=challenge)
+    if not (benchmarks := {str(benchmark.number): benchmark for benchmark in visible}):
+        raise NothingRevealedError("The challenge has no revealed benchmark yet.")
     benchmark = benchmarks[_one_of("benchmark", given["benchmark"], list(benchmarks))]
     protocol, boards = benchmark.protocol, list(benchmark.boards.all())
 
@@ -48,6 +59,7 @@ def select(challenge: Challenge, parameters: Mapping[str, object]) -> Selection:
     )
     preferred = (board for board in left if protocol.rank_overall and board.aspect == OVERALL)
     return Selection(
+        list(benchmarks.values()),
         benchmark,
         boards,
         next(preferred, left[0]),

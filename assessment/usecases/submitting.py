@@ -10,7 +10,8 @@ from django.db.models import QuerySet
 
 from assessment.formats import limits
 from assessment.formats.sources import stem
-from assessment.models import Challenge, Job, Submission, SubmissionState, Team
+from assessment.models import Benchmark, Challenge, Job, Submission, Team
+from assessment.models.submission import SOUND_STATES
 from assessment.models.team import NAME_LENGTH
 from assessment.scoring.errors import InputError
 from assessment.usecases import jobs, teams
@@ -56,10 +57,11 @@ def record(submission: Submission, team: Team, method: str, baseline: bool = Fal
 
 
 @transaction.atomic
-def rescore(submissions: QuerySet[Submission]) -> list[Job]:
-    """Score on each challenge's latest benchmark again. Earlier evaluations are kept."""
-    scored = submissions.filter(state=SubmissionState.SCORED).order_by("pk")
+def rescore(submissions: QuerySet[Submission], benchmark: Benchmark | None = None) -> list[Job]:
+    """On one benchmark, or on all of their challenge's. Earlier evaluations are kept."""
+    sound = submissions.filter(state__in=SOUND_STATES).select_related("method__team__challenge")
+    arguments = {"benchmark": benchmark.pk} if benchmark else {}
     return [
-        jobs.enqueue("score", submission.challenge, submission=submission)
-        for submission in scored.select_related("method__team__challenge")
+        jobs.enqueue("score", submission.challenge, submission=submission, arguments=arguments)
+        for submission in sound
     ]

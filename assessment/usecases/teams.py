@@ -48,9 +48,14 @@ def renew_invitation(team: Team) -> None:
     team.save(update_fields=["invitation"])
 
 
+def share_predictions(team: Team, shares: bool) -> None:
+    team.shares_predictions = shares
+    team.save(update_fields=["shares_predictions"])
+
+
 def organisers_team(challenge: Challenge, name: str) -> Team:
     """It has no invitation, so nobody can join it."""
-    return challenge.teams.get_or_create(name=name, invitation="")[0]
+    return challenge.teams.get_or_create(name=name, invitation="", shares_predictions=True)[0]
 
 
 def method_called(team: Team, name: str, is_baseline: bool = False) -> Method:

@@ -1,14 +1,14 @@
 from django.db import connection
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
-from assessment.models import Challenge, DataFile, Method, SubmissionState
-from assessment.models.storage import attachment
+from assessment.models import Benchmark, Challenge, DataFile, Method
+from assessment.models.submission import SOUND_STATES
 from assessment.scoring.aspects import OVERALL
 
 
 def home(request: HttpRequest) -> HttpResponse:
-    scored = Method.objects.filter(submissions__state=SubmissionState.SCORED).distinct()
+    scored = Method.objects.filter(submissions__state__in=SOUND_STATES).distinct()
     cards = [
         {
             "challenge": challenge,
@@ -23,8 +23,9 @@ def home(request: HttpRequest) -> HttpResponse:
 
 def about(request: HttpRequest, slug: str) -> HttpResponse:
     challenge = get_object_or_404(Challenge, slug=slug)
-    benchmark = challenge.benchmarks.latest("number")
-    boards = list(benchmark.boards.exclude(aspect=OVERALL))
+    benchmarks = Benchmark.visible_to(request.user).filter(challenge=challenge)
+    benchmark = benchmarks.first()
+    boards = list(benchmark.boards.exclude(aspect=OVERALL)) if benchmark else []
     columns = {(board.knowledge, board.aspect): board for board in boards}
     sizes: dict[str, dict[tuple[str, str], object]] = {}
     for board in sorted(boards, key=lambda board: board.species_order):
@@ -33,17 +34,12 @@ def about(request: HttpRequest, slug: str) -> HttpResponse:
     context = {
         "challenge": challenge,
         "benchmark": benchmark,
+        "benchmarks": benchmarks,
         "downloads": DataFile.downloads(challenge).values(),
         "columns": columns.values(),
         "sizes": list(sizes.items()),
     }
     return render(request, "challenge/about.html", context)
-
-
-def download(request: HttpRequest, slug: str, role: str) -> FileResponse:
-    if data := DataFile.downloads(get_object_or_404(Challenge, slug=slug)).get(role):
-        return attachment(data.file, data.name)
-    raise Http404
 
 
 def health(request: HttpRequest) -> HttpResponse:

@@ -33,7 +33,20 @@ def choices(selection: Selection) -> dict[str, list[Choice]]:
         b for b in selection.boards if (b.aspect, b.knowledge) == (here.aspect, here.knowledge)
     ]
     species.sort(key=lambda b: b.species_order)
+    same = {part: getattr(here, part) for part in _PARTS}
+    alike = Board.objects.filter(benchmark__in=selection.benchmarks, **same)
+    having = set(alike.values_list("benchmark", flat=True)) if len(selection.benchmarks) > 1 else ()
     return {
+        "benchmarks": [
+            Choice(
+                b.label,
+                selection.query(benchmark=str(b.number))
+                if b.pk in having and selection.metric in b.metrics
+                else f"benchmark={b.number}",
+                b == selection.benchmark,
+            )
+            for b in selection.benchmarks
+        ],
         "aspects": nearest("aspect", "aspect_label"),
         "groups": nearest("knowledge", "knowledge_name"),
         "species": [

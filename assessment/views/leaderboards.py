@@ -4,13 +4,13 @@ from functools import wraps
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
 
 from assessment.models import Challenge
 from assessment.models.job import OPEN_STATES
 from assessment.scoring.errors import InputError
-from assessment.usecases import comparing, ranking
-from assessment.usecases.selecting import Selection, select
+from assessment.usecases import comparing, history, ranking
+from assessment.usecases.selecting import NothingRevealedError, Selection, select
 from assessment.views.choices import choices
 
 Context = dict[str, Any]
@@ -26,7 +26,9 @@ def board_page(template: str) -> Callable[[Page], View]:
         def view(request: HttpRequest, slug: str) -> HttpResponse:
             challenge = get_object_or_404(Challenge, slug=slug)
             try:
-                selection = select(challenge, request.GET)
+                selection = select(challenge, request.user, request.GET)
+            except NothingRevealedError:
+                return redirect("about", slug)
             except InputError as error:
                 refusal = {"message": str(error), "challenge": challenge}
                 return render(request, "refusal.html", refusal, status=404)
@@ -47,7 +49,6 @@ def leaderboard(
     challenge = selection.benchmark.challenge
     return {
         "rows": list(zip(entries, _bars(entries), strict=True)),
-        "benchmarks": challenge.benchmarks.all(),
         "pending": challenge.jobs.filter(kind="score", state__in=OPEN_STATES).count(),
         "unranked": {entry.unranked for entry in entries},
     }
@@ -74,6 +75,18 @@ def head_to_head(
         (row, [(column, _margin(selection, row, column)) for column in top]) for row in top
     ]
     return context
+
+
+@board_page("challenge/ranks.html")
+def ranks(request: HttpRequest, selection: Selection, entries: list[ranking.Entry]) -> Context:
+    columns, courses = history.history(selection)
+    drawn = [
+        {"name": course.method.name, "baseline": course.method.is_baseline, "ranks": course.ranks}
+        for place, course in enumerate(courses)
+        if place < comparing.CURVES_SHOWN or course.method.is_baseline
+    ]
+    figure = {"benchmarks": [column.benchmark.label for column in columns], "methods": drawn}
+    return {"columns": columns, "courses": courses, "figure": figure}
 
 
 def _margin(selection: Selection, row: ranking.Entry, column: ranking.Entry) -> object:

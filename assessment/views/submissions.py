@@ -15,7 +15,7 @@ def submission(request: HttpRequest, pk: int) -> HttpResponse:
     """The team's own view. It refreshes itself while work is owed."""
     readable = Submission.readable_by(request.user)
     found = get_object_or_404(readable, pk=pk)
-    latest = found.evaluations.last()
+    latest = Evaluation.visible_to(request.user).filter(submission=found).last()
     context = {
         "challenge": found.challenge,
         "submission": found,
@@ -33,7 +33,7 @@ def file(request: HttpRequest, pk: int) -> FileResponse:
 
 def evaluation(request: HttpRequest, pk: int) -> HttpResponse:
     """The public view: one method's scores, and how to repeat them."""
-    found = get_object_or_404(Evaluation, pk=pk)
+    found = get_object_or_404(Evaluation.visible_to(request.user), pk=pk)
     context = {"challenge": found.benchmark.challenge, "method": found.submission.method}
     return render(request, "submission/public.html", context | _results(found))
 

@@ -48,7 +48,7 @@ def team(request: HttpRequest, slug: str) -> HttpResponse:
             form.add_error(None, str(error))
     context = {
         "challenge": challenge,
-        "is_late": challenge.benchmarks.latest("number").is_post_hoc(timezone.now()),
+        "is_late": (deadline := challenge.ranked_until) and deadline < timezone.now(),
         "team": own,
         "form": form,
         "upload_limit": limits.UPLOAD_BYTES // limits.GB,
@@ -59,11 +59,15 @@ def team(request: HttpRequest, slug: str) -> HttpResponse:
 
 @login_required
 @require_POST
+def share(request: HttpRequest, slug: str) -> HttpResponse:
+    teams.share_predictions(_own_team(request, slug), "share" in request.POST)
+    return redirect("team", slug)
+
+
+@login_required
+@require_POST
 def renew_invitation(request: HttpRequest, slug: str) -> HttpResponse:
-    own = teams.team_of(request.user, get_object_or_404(Challenge, slug=slug))
-    if not own:
-        raise Http404
-    teams.renew_invitation(own)
+    teams.renew_invitation(_own_team(request, slug))
     messages.success(request, "The earlier invitation no longer works.")
     return redirect("team", slug)
 
@@ -79,3 +83,9 @@ def join(request: HttpRequest, invitation: str) -> HttpResponse:
     except InputError as error:
         messages.error(request, str(error))
     return redirect("team", inviting.challenge.slug)
+
+
+def _own_team(request: HttpRequest, slug: str) -> Team:
+    if own := teams.team_of(request.user, get_object_or_404(Challenge, slug=slug)):
+        return own
+    raise Http404

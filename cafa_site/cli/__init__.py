@@ -12,6 +12,7 @@ _MODULES = {
     "serve": "serve",
     "worker": "worker",
     "import": "import_folder",
+    "build": "build",
     "score": "score",
     "compare": "compare",
     "validate": "validate",

@@ -1,36 +1,61 @@
+import tempfile
 from pathlib import Path
 
 import click
 
-from assessment.formats.folder import ChallengeFiles
+from assessment.formats.published import open_folder
 from assessment.scoring.protocol import ALL
-from cafa_site.cli.options import FOLDER, changed_protocol, protocol_options
+from cafa_site.cli.options import FILE, FOLDER, changed_protocol, input_options, protocol_options
 from cafa_site.cli.output import warn_of_findings
 from cafa_site.cli.site import open_site
+
+_UNWEIGHTED = {"wfmax": "fmax", "micro_wfmax": "micro_fmax"}
 
 
 @click.command("import")
 @click.argument("folder", type=FOLDER)
 @click.option("--slug", required=True, help="The challenge's name in addresses, such as cafa3.")
 @click.option("--title", default="", help="Its name on pages.  [default: the slug]")
+@input_options("ontology", "targets", "taxdump", "ia")
+@click.option(
+    "--train", "train_terms", type=FILE, help="t0 annotations, for Naive and the weights."
+)
 @protocol_options
 def command(
-    folder: Path, slug: str, title: str, protocol: str | None, settings: tuple[str, ...]
+    folder: Path,
+    slug: str,
+    title: str,
+    protocol: str | None,
+    settings: tuple[str, ...],
+    **given: Path | None,
 ) -> None:
-    """Make a public, revealed challenge from a challenge folder.
+    """Make a public challenge from a challenge folder, or from CAFA's, Kaggle's or LAFA's layout.
 
-    Naive, and each file in predictions/, is queued for scoring.
+    With truth it is revealed, and without it is open. Naive, and each file in predictions/, is
+    queued.
     """
     open_site(migrate=True)
     from assessment.usecases.importing import import_challenge
 
-    files = ChallengeFiles.in_folder(folder, protocol)
-    files.protocol = changed_protocol(files.protocol, settings)
-    challenge = import_challenge(files, slug, title, predictions=folder / "predictions")
+    with tempfile.TemporaryDirectory() as scratch:
+        paths = {role: path for role, path in given.items() if path}
+        files = open_folder(folder, Path(scratch), paths, protocol)
+        rank_by = files.protocol.rank_by
+        if rank_by in _UNWEIGHTED and not files.paths.keys() & {"ia", "train_terms"}:
+            files.protocol = files.protocol.changed({"rank_by": _UNWEIGHTED[rank_by]})
+            click.echo(
+                f"With no --ia or --train, it is ranked by {_UNWEIGHTED[rank_by]}, not {rank_by}.",
+                err=True,
+            )
+        files.protocol = changed_protocol(files.protocol, settings)
+        challenge = import_challenge(files, slug, title, predictions=folder / "predictions")
     for report in files.reports:
         warn_of_findings(report)
     click.echo(f"Imported {challenge.targets.count():,} targets as {challenge.get_absolute_url()}")
-    for board in challenge.benchmarks.get().boards.filter(species=ALL):
-        click.echo(f"  {board}: {board.proteins:,} proteins")
+    if benchmark := challenge.benchmarks.first():
+        for board in benchmark.boards.filter(species=ALL):
+            click.echo(f"  {board}: {board.proteins:,} proteins")
+    else:
+        click.echo("There is no truth, so the challenge is open. Add a benchmark in the admin.")
     if waiting := challenge.jobs.count():
         click.echo(f"{waiting} jobs are queued for `cafa serve` or `cafa worker`.")

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
+from assessment.building.recipe import INPUTS
 from assessment.scoring.errors import InputError
 from assessment.scoring.protocol import MODES, PROTOCOLS, Protocol
 
@@ -55,6 +56,19 @@ benchmark_options = _together(
     click.option("--seed", type=int, default=0, show_default=True, help="Seeds the resamples."),
     click.option("--json", "as_json", is_flag=True, help="Print unrounded JSON."),
 )
+
+
+def input_options(*roles: str) -> Callable[[Command], Command]:
+    return _together(
+        *(
+            click.option(
+                f"--{role.replace('_', '-')}",
+                type=FILE_OR_FOLDER if role == "taxdump" else FILE,
+                help=INPUTS[role][1],
+            )
+            for role in roles
+        )
+    )
 
 
 def changed_protocol(protocol: Protocol, settings: Sequence[str]) -> Protocol:

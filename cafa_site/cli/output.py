@@ -14,14 +14,14 @@ def print_json(value: Any) -> None:
     click.echo(json.dumps(value, indent=2))
 
 
-def print_table(rows: Sequence[dict[str, str]]) -> None:
-    """The first two columns are words, and the rest are numbers."""
+def print_table(rows: Sequence[dict[str, str]], words: int = 2) -> None:
+    """The first columns are words, and the rest are numbers."""
     headings = list(dict.fromkeys(heading for row in rows for heading in row))
     lines = [headings, *([row.get(heading, "") for heading in headings] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for number, line in enumerate(lines):
         cells = [
-            cell.ljust(width) if place < 2 else cell.rjust(width)
+            cell.ljust(width) if place < words else cell.rjust(width)
             for place, (cell, width) in enumerate(zip(line, widths, strict=True))
         ]
         click.secho("  ".join(cells).rstrip(), bold=number == 0)

@@ -2,7 +2,7 @@ import click
 
 from cafa_site.cli.site import open_site
 
-QUEUES = ("scoring", "training")
+QUEUES = ("scoring", "building", "training")
 
 
 @click.command("worker")
@@ -13,7 +13,7 @@ QUEUES = ("scoring", "training")
     type=click.Choice(QUEUES),
     default=QUEUES,
     envvar="CAFA_QUEUES",
-    help="Take jobs from this queue alone.  [default: both]",
+    help="Take jobs from this queue alone.  [default: all]",
 )
 @click.option(
     "--concurrency",

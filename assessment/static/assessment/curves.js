@@ -1,8 +1,3 @@
-// Okabe and Ito's colours, then Tol's: both sets are safe for colour-blind readers.
-const COLOURS = [
-  "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288", "#882255",
-  "#999933", "#117733", "#aa4499", "#444444",
-];
 const AXES = {
   fmax: ["Recall", "Precision"],
   wfmax: ["Weighted recall", "Weighted precision"],
@@ -12,11 +7,8 @@ const AXES = {
   nsmin: ["Normalised remaining uncertainty", "Normalised misinformation"],
 };
 
-// Plotly reads tags and %{…} in any text that it is given.
-const plain = (text) => text.replace(/[&<>%]/g, (character) => `&#${character.charCodeAt(0)};`);
-
 function tracesOf(curve, index, isDistance) {
-  const color = COLOURS[index % COLOURS.length];
+  const color = colour(index);
   const best = Math.round(curve.tau * curve.thresholds.length) - 1;
   // Where a method predicts nothing, it has no precision to draw.
   const shown = [...curve.x.keys()].filter((i) => isDistance || curve.x[i] || curve.y[i]);
@@ -53,31 +45,15 @@ async function draw(figure) {
   const isDistance = metric.endsWith("smin");
   // Misinformation soars at low thresholds, far from any optimum.
   const reach = metric === "smin" ? 1.1 * Math.max(...curves.map((c) => c.x.at(-1)), 0.1) : 1.02;
-  const axis = (text) => ({
-    title: { text }, range: [0, reach], constrain: "domain", showgrid: isDistance,
-    showline: true, zeroline: false, ticks: "outside", linecolor: "#55626e",
-  });
+  const scale = { range: [0, reach], constrain: "domain", showgrid: isDistance };
   const isNarrow = figure.clientWidth < 700;
   const traces = curves.flatMap((curve, index) => tracesOf(curve, index, isDistance));
-  await Plotly.newPlot(
-    figure,
-    [...(isDistance ? [] : equalScoreLines()), ...traces],
-    {
-      height: isNarrow ? figure.clientWidth + 22 * curves.length : 520,
-      font: { family: getComputedStyle(figure).fontFamily, size: 13, color: "#1c2730" },
-      margin: { t: 30, r: 10, b: 50, l: 60 },
-      xaxis: axis(AXES[metric][0]),
-      yaxis: axis(AXES[metric][1]),
-      showlegend: true,
-      legend: { tracegroupgap: 2, ...(isNarrow ? { x: 0, y: -0.25, yanchor: "top" } : { x: 1.03 }) },
-    },
-    {
-      responsive: true,
-      displaylogo: false,
-      modeBarButtons: [["toImage", "zoom2d", "resetScale2d"]],
-      toImageButtonOptions: { format: "svg", filename: metric },
-    },
-  );
+  await plot(figure, metric, [...(isDistance ? [] : equalScoreLines()), ...traces], {
+    height: isNarrow ? figure.clientWidth + 22 * curves.length : 520,
+    xaxis: axis(AXES[metric][0], scale),
+    yaxis: axis(AXES[metric][1], scale),
+    legend: { tracegroupgap: 2, ...(isNarrow ? { x: 0, y: -0.25, yanchor: "top" } : { x: 1.03 }) },
+  });
 }
 
 const figure = document.getElementById("curves");

@@ -5,7 +5,7 @@ from django.contrib import admin
 from django.core.management import call_command
 from django.urls import reverse
 
-from assessment.models import ApiToken, Submission
+from assessment.models import ApiToken, Build, Submission
 from tests import small
 
 
@@ -26,6 +26,7 @@ def test_every_list_and_record_opens(upload, owner, organiser):
     upload(small.POOR)
     ApiToken.issue(owner.user, "laptop")
     ours = [m for m in admin.site._registry if m._meta.app_label in ("assessment", "predictors")]
+    ours.remove(Build)  # its pages have tests of their own
     assert len(ours) >= 11
     for model in ours:
         name = f"admin:{model._meta.app_label}_{model._meta.model_name}"

@@ -1,0 +1,70 @@
+from typing import Any, cast
+
+from django.contrib import admin, messages
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from assessment.admin.base import OwnerAdmin
+from assessment.models import Build, Challenge
+from assessment.scoring.errors import InputError
+from assessment.usecases import builds
+from assessment.usecases.build_forms import PublishForm
+
+
+@admin.register(Build)
+class BuildAdmin(OwnerAdmin):
+    list_display = ["name", "challenge", "is_benchmark", "state", "creator", "created"]
+    list_filter = ["challenge"]
+
+    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return request.user.has_perm("assessment.add_build")
+
+    def add_view(
+        self, request: HttpRequest, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        """A new challenge or, with `?challenge=SLUG`, a benchmark."""
+        if not self.has_add_permission(request):
+            raise PermissionDenied
+        slug = request.GET.get("challenge")
+        challenge = get_object_or_404(Challenge, slug=slug) if slug else None
+        data = (request.POST, request.FILES) if request.method == "POST" else ()
+        form = builds.form_for(challenge, *data)
+        if form.is_valid():
+            try:
+                build = builds.start(cast(User, request.user), challenge, form)
+                return redirect("admin:assessment_build_change", build.pk)
+            except InputError as error:
+                form.add_error(None, str(error))
+        title = f"Build a benchmark for {challenge}" if challenge else "Build a challenge"
+        return self._page(request, "start", {"title": title, "form": form, "challenge": challenge})
+
+    def change_view(
+        self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        """Progress, then the preview, from which the build is published."""
+        if not self.has_add_permission(request):
+            raise PermissionDenied
+        if not (build := self.get_object(request, object_id)):
+            raise Http404
+        if request.method == "POST" and (form := PublishForm(request.POST)).is_valid():
+            try:
+                builds.request_publication(build, **form.cleaned_data)
+            except InputError as error:
+                messages.error(request, str(error))
+            return redirect(request.path)
+        context = {"title": str(build), "build": build, "job": build.jobs.latest("pk")}
+        context["form"] = PublishForm()
+        if build.is_benchmark and build.preview:
+            context["ranked_until"] = builds.ranked_until(build)
+        if term := request.GET.get("term"):
+            try:
+                context["term"] = builds.count_term(build, term)
+            except InputError as error:
+                context["term_problem"] = str(error)
+        return self._page(request, "preview", context)
+
+    def _page(self, request: HttpRequest, name: str, context: dict[str, Any]) -> HttpResponse:
+        shared = self.admin_site.each_context(request) | {"opts": self.opts}
+        return render(request, f"admin/assessment/build/{name}.html", shared | context)

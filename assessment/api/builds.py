@@ -1,0 +1,134 @@
+"""Build, preview, publish and reveal. It is for organisers alone."""
+
+from typing import Any, cast
+
+from django import forms
+from django.contrib.auth.models import User
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field
+from rest_framework import exceptions, generics, permissions, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from assessment.api.challenges import BenchmarkSerializer
+from assessment.models import Benchmark, Build, Challenge, Job
+from assessment.usecases import builds, revealing
+from assessment.usecases.build_forms import (
+    BenchmarkBuildForm,
+    BuildForm,
+    ChallengeBuildForm,
+    PublishForm,
+)
+
+
+class MayBuild(permissions.BasePermission):
+    def has_permission(self, request: Request, view: APIView) -> bool:
+        return request.user.is_staff and request.user.has_perm("assessment.add_build")
+
+
+class ProgressSerializer(serializers.ModelSerializer[Job]):
+    class Meta:
+        model = Job
+        fields = ["stage", "progress", "error"]
+
+
+class BuildSerializer(serializers.ModelSerializer[Build]):
+    url = serializers.HyperlinkedIdentityField(view_name="api-build")
+    state = serializers.CharField(help_text="building, failed, ready, publishing or published.")
+    challenge = serializers.CharField(source="challenge.slug", default=None)
+    benchmark = serializers.IntegerField(source="benchmark.number", default=None)
+    job = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Build
+        fields = ["id", "url", "name", "state", "job", "challenge", "benchmark", "preview"]
+
+    @extend_schema_field(ProgressSerializer)
+    def get_job(self, build: Build) -> Any:
+        return ProgressSerializer(build.jobs.latest("pk")).data
+
+
+def _schema(form: type[forms.Form]) -> dict[str, Any]:
+    """A request body as OpenAPI has it, from the form that checks it."""
+    properties: dict[str, dict[str, Any]] = {
+        name: {"type": "boolean" if isinstance(field, forms.BooleanField) else "string"}
+        | {"description": str(field.help_text)}
+        for name, field in form.base_fields.items()
+    }
+    for role in form.roles if issubclass(form, BuildForm) else ():
+        properties[role] = {"type": "string", "format": "binary"}
+        properties[f"{role}_path"] = {"type": "string", "description": "In the import folder."}
+    required = [name for name, field in form.base_fields.items() if field.required]
+    body = {"type": "object", "properties": properties} | (
+        {"required": required} if required else {}
+    )
+    return dict.fromkeys(("multipart/form-data", "application/json"), body)
+
+
+def _data(request: Request) -> Any:
+    if not isinstance(request.data, dict):
+        raise exceptions.ParseError("Send an object of fields.")
+    return request.data
+
+
+class BuildView(generics.GenericAPIView[Build]):
+    permission_classes = [MayBuild]
+    serializer_class = BuildSerializer
+    queryset = Build.objects.all()
+
+    def start(self, challenge: Challenge | None) -> Response:
+        form = builds.form_for(challenge, _data(self.request), self.request.FILES)
+        if not form.is_valid():
+            raise exceptions.ValidationError(
+                {name: list(map(str, e)) for name, e in form.errors.items()}
+            )
+        data = self.get_serializer(
+            builds.start(cast(User, self.request.user), challenge, form)
+        ).data
+        return Response(data, status=202, headers={"Location": data["url"]})
+
+
+class NewChallenge(BuildView):
+    @extend_schema(request=_schema(ChallengeBuildForm), responses={202: BuildSerializer})
+    def post(self, request: Request) -> Response:
+        """Build a challenge. Follow `url` until `state` is `ready` or `failed`."""
+        return self.start(None)
+
+
+class NewBenchmark(BuildView):
+    @extend_schema(request=_schema(BenchmarkBuildForm), responses={202: BuildSerializer})
+    def post(self, request: Request, slug: str) -> Response:
+        """Build a benchmark from a later release."""
+        return self.start(get_object_or_404(Challenge, slug=slug))
+
+
+class BuildDetail(BuildView, generics.RetrieveDestroyAPIView[Build]):
+    """A build's progress and preview. Deleting it removes its uploads, and nothing published."""
+
+
+class TermCounts(BuildView):
+    @extend_schema(parameters=[OpenApiParameter("term", required=True)], responses=dict)
+    def get(self, request: Request, pk: int) -> Response:
+        """Annotations per species for a term and its descendants."""
+        return Response(builds.count_term(self.get_object(), request.GET.get("term", "")))
+
+
+class Publish(BuildView):
+    @extend_schema(request=_schema(PublishForm), responses={202: BuildSerializer})
+    def post(self, request: Request, pk: int) -> Response:
+        """Open the challenge, or freeze the benchmark and score every submission on it."""
+        form = PublishForm(_data(request))
+        form.full_clean()
+        builds.request_publication(self.get_object(), **form.cleaned_data)
+        return Response(self.get_serializer(self.get_object()).data, status=202)
+
+
+class Reveal(BuildView):
+    @extend_schema(request=None, responses=BenchmarkSerializer)
+    def post(self, request: Request, slug: str, number: int) -> Response:
+        """Show a benchmark's scores and truth to everyone. It cannot be undone."""
+        revealing.reveal(
+            benchmark := get_object_or_404(Benchmark, challenge__slug=slug, number=number)
+        )
+        return Response(BenchmarkSerializer(benchmark).data)

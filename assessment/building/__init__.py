@@ -1,0 +1,1 @@
+"""From annotation releases to a challenge folder and its preview. Nothing here needs Django."""

@@ -1,0 +1,182 @@
+"""What an organiser sees before publishing, as plain JSON values."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from assessment.building.recipe import Recipe
+from assessment.building.sieve import Sieve
+from assessment.formats import cells
+from assessment.formats.folder import ChallengeFiles
+from assessment.formats.layout import excerpt
+from assessment.scoring.annotations import Annotations
+from assessment.scoring.aspects import aspect_label, in_customary_order
+from assessment.scoring.benchmark import Board
+from assessment.scoring.depth import leaves, steps_below
+from assessment.scoring.errors import InputError
+from assessment.scoring.names import ABSENT, Names
+from assessment.scoring.ontology import Ontology
+from assessment.scoring.propagation import propagate
+from assessment.scoring.protocol import ALL, DOMAINS, KNOWLEDGE
+
+SPECIES_SHOWN = 50
+_INFORMATION_BINS = 30
+_WHY_EMPTY = {
+    "NK": "no target got its first annotations after t0",
+    "LK": "no target that was annotated at t0 got its first annotations in another aspect",
+    "PK": "no target gained a term in an aspect that it had at t0",
+}
+
+Sets = dict[tuple[str, str], Annotations]  # by aspect and group; propagated
+
+
+def describe(
+    recipe: Recipe, files: ChallengeFiles, sieves: dict[str, Sieve], species: pl.DataFrame
+) -> dict[str, Any]:
+    """The sets are the benchmark's groups or, before there is one, the training data."""
+    t0 = sieves["t0"].rows
+    sets = _groups(files) if "t1" in sieves else _training(files)
+    return {
+        "targets": len(files.targets),
+        "releases": [
+            {"name": name, "file": sieve.file, "steps": sieve.summary()}
+            | {"newest": str(sieve.rows["date"].max() or "")}
+            for name, sieve in sieves.items()
+        ],
+        "sets": [
+            {"aspect": aspect, "group": group, "proteins": len(chosen)} | _shape(chosen, files)
+            for (aspect, group), chosen in sets.items()
+        ],
+        "species": _sizes(sets, species),
+        "cautions": list(_cautions(recipe, files, t0, sets)),
+    }
+
+
+def annotations_per_species(
+    rows: pl.DataFrame | Path, ontology: Ontology, typed: str
+) -> dict[str, Any]:
+    """The distinct annotations with a term or its descendants, and their proteins, per release."""
+    [term] = cells.find_terms(pl.Series([typed]), ontology).terms
+    if term == ABSENT:
+        raise InputError(f"The ontology has no term {excerpt(typed)}.")
+    rows = pl.read_parquet(rows, glob=False) if isinstance(rows, Path) else rows
+    is_below = steps_below(ontology, np.arange(len(ontology)) == term) >= 0
+    chosen = rows.filter(is_below[ontology.terms.positions(rows["term"])])
+    counts: dict[str, pl.Expr] = {}
+    for release in sorted(rows["release"].unique()):
+        proteins = pl.col("protein").filter(pl.col("release") == release)
+        counts |= {
+            f"{release}_annotations": proteins.len(),
+            f"{release}_proteins": proteins.n_unique(),
+        }
+    table = chosen.group_by("taxon", pl.col("species").fill_null("Unknown species")).agg(**counts)
+    table = table.sort(-pl.sum_horizontal(list(counts)).cast(int), "species")
+    return {
+        "term": ontology.terms[term],
+        "name": ontology.term_names[term],
+        "species": table.to_dicts(),
+    }
+
+
+def _groups(files: ChallengeFiles) -> Sets:
+    benchmark = files.benchmark()
+    return {
+        (name, group): aspect.truth.take(benchmark.members(Board(name, group)))
+        for name, aspect in benchmark.aspects.items()
+        for group in KNOWLEDGE
+    }
+
+
+def _training(files: ChallengeFiles) -> Sets:
+    sets = {}
+    for aspect in in_customary_order(files.ontology.aspects):
+        known = propagate(files.training, files.ontology, aspect=aspect)
+        sets[aspect, "training"] = known.take(np.flatnonzero(known.sizes))
+    return sets
+
+
+def _shape(chosen: Annotations, files: ChallengeFiles) -> dict[str, Any]:
+    """Histograms of the depth of leaf terms, and of each protein's total information in bits."""
+    ontology, weights = files.ontology, files.weights
+    assert weights is not None
+    deepest = leaves(chosen, ontology)
+    depths = steps_below(ontology, ontology.is_root)[deepest.terms[deepest.rows]]
+    totals = np.bincount(chosen.owners, weights[chosen.terms[chosen.rows]], len(chosen))
+    # The last bin takes in the few proteins that would otherwise squeeze all the others.
+    top = max(np.percentile(totals, 99), 1) if len(totals) else 1
+    counts, edges = np.histogram(totals.clip(max=top), _INFORMATION_BINS, (0, top))
+    return {
+        "leaf_depths": np.bincount(depths).tolist(),
+        "median_depth": float(np.median(depths)) if len(depths) else None,
+        "information": {"counts": counts.tolist(), "bin_width": float(edges[1])},
+        "median_information": float(np.median(totals)) if len(totals) else None,
+    }
+
+
+def _sizes(sets: Sets, species: pl.DataFrame) -> list[dict[str, Any]]:
+    """For each domain and the largest species, its number of proteins in each set."""
+    members = pl.concat(
+        chosen.proteins.series.to_frame("target").with_columns(set=number)
+        for number, chosen in enumerate(sets.values())
+    ).join(species, "target")
+    sizes = pl.concat_list((pl.col("set") == number).sum() for number in range(len(sets)))
+    rows = []
+    for name in (pl.col("domain").replace(DOMAINS), pl.col("name")):
+        table = members.group_by(name.alias("label")).agg(sizes=sizes.first(), total=pl.len())
+        table = table.drop_nulls().sort("total", "label", descending=[True, False])
+        rows += table.head(SPECIES_SHOWN).select("sizes", name="label").to_dicts()
+    return rows
+
+
+def _cautions(recipe: Recipe, files: ChallengeFiles, t0: pl.DataFrame, sets: Sets) -> Iterator[str]:
+    paths, targets = files.paths, files.targets
+    if recipe.t0_date:
+        yield (
+            "t0 is a release cut at a date. A row's date changes when it is revised, so old "
+            "knowledge can pass for new. Two releases are the stricter way."
+        )
+    if unseen := len(t0.filter(pl.col("number") == ABSENT)):
+        yield (
+            f"{unseen:,} rows of t0 have terms that the ontology lacks. They are no use in "
+            "training, but count as knowledge in the aspect that they name."
+        )
+    if "known" not in paths:
+        yield (
+            f"No target is annotated at t0. Targets look like “{targets[0]}”, and the release's "
+            f"proteins like “{t0['protein'][0]}”. If these are two kinds of ID, give an ID map."
+        )
+    if "truth" in paths:
+        yield from _benchmark_cautions(recipe, targets, sets)
+    elif "target_list" in paths:
+        lacking = len(targets) - (len(files.target_sequences) if "targets" in paths else 0)
+        yield f"{lacking:,} targets have no sequence, so only Naive can predict them."
+    elif "train_sequences" not in paths:
+        yield "No training protein has a sequence, so Naive is the only baseline that can run."
+
+
+def _benchmark_cautions(recipe: Recipe, targets: Names, sets: Sets) -> Iterator[str]:
+    pools = recipe.protocol.groups
+    wanted = [g for g in KNOWLEDGE if ALL in pools or any(g in pool for pool in pools)]
+    scored = {key: chosen for key, chosen in sets.items() if key[1] in wanted}
+    if not any(map(len, scored.values())):
+        causes = "; ".join(f"{group} is empty, since {_WHY_EMPTY[group]}" for group in wanted)
+        others = ", ".join(
+            dict.fromkeys(group for (_, group), chosen in sets.items() if len(chosen))
+        )
+        raise InputError(
+            f"Nothing is left to score: {causes}. Use a later t1, or the groups {others}."
+        )
+    for group in wanted:
+        if empty := [
+            aspect_label(a) for (a, g), chosen in scored.items() if g == group and not len(chosen)
+        ]:
+            yield f"{group} is empty in {', '.join(empty)}: {_WHY_EMPTY[group]} there."
+    proteins = pl.concat(chosen.proteins.series for chosen in scored.values()).n_unique()
+    if 2 * proteins > len(targets):
+        yield (
+            f"{proteins:,} of the {len(targets):,} targets are in the benchmark, so the list of "
+            "targets all but gives it away. A blind challenge needs many more targets."
+        )

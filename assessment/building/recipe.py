@@ -1,0 +1,33 @@
+"""What a challenge or a benchmark is built from."""
+
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+from assessment.scoring.protocol import Protocol
+
+INPUTS = {
+    "ontology": ("Ontology", "An OBO file from t0. It stays frozen."),
+    "t0": ("t0 release", "The annotations at the deadline: a GAF, or a table of protein and term."),
+    "t1": ("t1 release", "The later annotations, in either form."),
+    "targets": ("Targets", "A FASTA file, or a list of IDs."),
+    "sequences": ("Sequences", "A FASTA file with the training proteins, such as Swiss-Prot."),
+    "id_map": ("ID map", "Target ID and accession, if the releases name proteins otherwise."),
+    "taxa": ("Taxa", "Protein and NCBI taxon ID. Otherwise OX=, the CAFA ID or the GAF says."),
+    "taxdump": ("Taxonomy", "NCBI's taxdump.tar.gz, to name species beyond CAFA's."),
+    "ia": ("Information accretion", "Term and weight. Otherwise it is computed from t0."),
+    "terms": ("Terms of interest", "Only these terms count."),
+}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """`paths` are keyed as in INPUTS. Without `t1` there is a challenge, but no benchmark.
+
+    A date keeps a release's rows up to and including that day. `t0` and `t1` may be one file.
+    """
+
+    paths: dict[str, Path]
+    protocol: Protocol
+    t0_date: date | None = None
+    t1_date: date | None = None

@@ -1,0 +1,168 @@
+"""Read an annotation release, as GAF or as a plain table, keeping only the rows that qualify.
+
+Nearly all of a release is electronic annotation, so each block is filtered as it is read.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from assessment.formats import cells, gaf
+from assessment.formats.cells import TARGET, Block, LineError
+from assessment.formats.layout import Column, find_layout
+from assessment.formats.report import EXAMPLES, example
+from assessment.formats.sources import open_source
+from assessment.formats.tables import ASPECT, Table, complete_rows
+from assessment.scoring.aspects import find_aspect
+from assessment.scoring.compiled import in_parallel
+from assessment.scoring.errors import InputError
+from assessment.scoring.ontology import Ontology
+from assessment.scoring.protocol import WIDE_EVIDENCE
+
+COLUMNS = ("target", "term", "evidence", "date", "aspect", "taxon")
+EXACT_PROTEINS = 1 << 20
+
+_OTHER_EVIDENCE = "IBA IBD IKR IRD ISS ISO ISA ISM IGC RCA NAS ND IEA NR PCS ICE"
+_EVIDENCE = "|".join([*WIDE_EVIDENCE, *_OTHER_EVIDENCE.split(), r"ECO:\d+"])
+_DATE = r"\d{1,4}[-/.]\w{1,3}[-/.]\d{1,4}.*|(19|20)\d{6}"
+_QUALIFIER = r"(NOT|enables|involved_in|located_in|part_of|is_active_in|\w+_(to|with|of\w*))\b.*"
+_NEGATED = r"(?i)(^|[|\s,])NOT($|[|\s,_])"
+
+
+@dataclass(frozen=True)
+class Release:
+    """`table` has the COLUMNS, null where the file lacks one. The rest counts what was left out."""
+
+    table: Table
+    negated: pl.DataFrame
+    rows_read: int
+    proteins_read: int  # an estimate, from EXACT_PROTEINS up
+
+
+def read_release(
+    path: Path,
+    ontology: Ontology,
+    evidence: Sequence[str],
+    advance: Callable[[float], None] = lambda fraction: None,
+) -> Release:
+    """A table without an evidence column is taken as experimental throughout."""
+    kept, examples, proteins = [], list[dict[str, object]](), _DistinctCount()
+    lines_before = rows_read = 0
+    with open_source(path) as source:
+        texts = source.blocks()
+        first = next(texts, b"")
+        is_gaf = gaf.is_gaf(first)
+        layout = gaf.LAYOUT if is_gaf else find_layout(path.name, first, _columns(ontology))
+
+        def blocks() -> Iterator[Block]:
+            for index, text in enumerate(chain([first], texts)):
+                advance(source.share_read())
+                yield Block(text, layout, 0 if index else layout.first_row)
+
+        try:
+            for piece in in_parallel(lambda block: _sift(block, is_gaf, evidence), blocks()):
+                kept.append(piece.accepted.with_columns(pl.col("line") + lines_before))
+                for line, code in piece.first_refused[: EXAMPLES - len(examples)]:
+                    examples.append(example(path.name, lines_before + line, code or "no code"))
+                proteins.add(piece.proteins)
+                lines_before, rows_read = lines_before + piece.lines, rows_read + piece.rows
+        except LineError as error:
+            raise error.located(path.name, lines_before) from None
+
+    accepted = pl.concat(kept, rechunk=True)
+    is_negated = accepted["is_negated"]
+    table = Table(path.name, accepted.filter(~is_negated).drop("is_negated"))
+    negated = accepted.filter(is_negated)
+    if table.rows.is_empty():
+        codes = ", ".join(evidence)
+        raise InputError(f"No row of {path.name} has an accepted evidence code ({codes}).")
+    table.report.rows_read = rows_read
+    table.report.note("other_evidence", rows_read - len(accepted), examples)
+    first_negated = negated.head(EXAMPLES).select("line", "term").rows()
+    table.report.note("negated", len(negated), [example(path.name, *r) for r in first_negated])
+    return Release(table, negated, rows_read, proteins.count())
+
+
+def dates(table: Table) -> pl.Series:
+    """Only the year may come first, since 01/02/2016 could be either of two days."""
+    parts = r"^(\d{4})[-/.]?(\d{2})[-/.]?(\d{2})(?:[ T].*)?$"
+    found = table.rows["date"].str.replace(parts, "$1~$2~$3").str.to_date("%Y~%m~%d", strict=False)
+    is_faulty = found.is_null() & table.rows["date"].is_not_null()
+    table.refuse(is_faulty, "date", "is not a date like 2016-09-30 or 20160930")
+    return found
+
+
+def _columns(ontology: Ontology) -> list[Column]:
+    def optional(name: str, headers: tuple[str, ...], pattern: str) -> Column:
+        return Column(
+            name, (name, *headers), optional=True, resembles=re.compile(f"(?i){pattern}").fullmatch
+        )
+
+    return [
+        TARGET,
+        cells.term_column(ontology),
+        optional("evidence", ("goevidencecode", "evidencecode", "code"), _EVIDENCE),
+        optional("date", ("annotationdate",), _DATE),
+        replace(ASPECT, optional=True, resembles=lambda cell: find_aspect(cell, ontology.aspects)),
+        optional("taxon", ("taxonid", "taxid"), r"(\w*taxon:)?\d{2,7}(\|.*)?"),
+        optional("qualifier", (), _QUALIFIER),
+    ]
+
+
+@dataclass(frozen=True)
+class _Piece:
+    lines: int
+    rows: int
+    proteins: NDArray[np.uint64]  # hashes
+    accepted: pl.DataFrame
+    first_refused: list[tuple[int, str | None]]
+
+
+def _sift(block: Block, is_gaf: bool, evidence: Sequence[str]) -> _Piece:
+    rows = gaf.rows(block) if is_gaf else complete_rows(block, ["target", "term"])
+    absent = [name for name in (*COLUMNS, "qualifier") if name not in rows]
+    rows = rows.with_columns(pl.lit(None, pl.String).alias(name) for name in absent)
+    codes = rows["evidence"].unique()
+    spellings = codes.filter(cells.tidy(codes).str.to_uppercase().is_in(list(evidence)))
+    is_accepted = rows["evidence"].is_in(spellings.implode()).fill_null("evidence" in absent)
+    accepted, proteins = rows.filter(is_accepted), rows["target"].unique()
+    if is_gaf:
+        accepted = accepted.with_columns(gaf.proteins(accepted["target"]))
+        proteins = gaf.proteins(proteins)
+    accepted = accepted.select(
+        pl.col("line").cast(pl.Int64),
+        # Stripping also copies each cell, so that no row keeps its whole block in memory.
+        pl.col("target", "term", "evidence", "date", "aspect").str.strip_chars(),
+        taxon=pl.col("taxon").str.extract(r"(\d+)").cast(pl.Int32, strict=False),
+        is_negated=pl.col("qualifier").str.contains(_NEGATED).fill_null(False),
+    )
+    refused = rows[(~is_accepted).arg_true().head(EXAMPLES)].select("line", "evidence").rows()
+    return _Piece(block.text.count(b"\n"), len(rows), proteins.hash().to_numpy(), accepted, refused)
+
+
+@dataclass
+class _DistinctCount:
+    """Keeps the smallest hashes alone. How small they are tells how many there were."""
+
+    pieces: list[NDArray[np.uint64]] = field(default_factory=list)
+    held: int = 0
+    ceiling: int = 2**64 - 1
+
+    def add(self, hashes: NDArray[np.uint64]) -> None:
+        self.pieces.append(hashes[hashes <= self.ceiling])
+        self.held += len(self.pieces[-1])
+        if self.held > 2 * EXACT_PROTEINS:
+            self.count()
+
+    def count(self) -> int:
+        smallest = pl.Series(np.concatenate(self.pieces)).unique().sort()[:EXACT_PROTEINS]
+        self.pieces, self.held = [smallest.to_numpy().copy()], len(smallest)
+        if self.held == EXACT_PROTEINS:
+            self.ceiling = int(smallest[-1])
+        return round(self.held * 2**64 / self.ceiling)

@@ -1,0 +1,59 @@
+"""Challenge folders as zip files, streamed straight from storage."""
+
+from django.contrib.auth.models import AnonymousUser, User
+from django.utils.text import slugify
+from zipstream import ZipStream
+
+from assessment.models import Benchmark, Challenge, DataFile, Evaluation
+from assessment.models.storage import local_path
+from assessment.scoring.protocol import Protocol
+from assessment.usecases import ranking, teams
+
+_NOT_FOR_SCORING = ("train_sequences", "train_terms", "example")
+_README = """\
+{title}, benchmark {number}
+
+In this folder, this command gives the leaderboards' numbers:
+
+    cafa score . predictions --all-metrics --overall --bootstrap 10000
+
+Add --mode partial, or --species 9606, for the other boards. A file in predictions/ is named by its
+submission's number and its method, and holds its rows for the benchmark's proteins.
+"""
+
+
+def participants_folder(challenge: Challenge) -> ZipStream:
+    """It holds the allow-listed downloads, and nothing else."""
+    return _folder(challenge.slug, list(DataFile.downloads(challenge).values()), challenge.protocol)
+
+
+def bundle(benchmark: Benchmark, user: User | AnonymousUser) -> ZipStream:
+    """The truth, with the predictions that their teams share, and those of the user's own team."""
+    challenge = benchmark.challenge
+    top, own = f"{challenge.slug}-benchmark-{benchmark.number}", teams.team_of(user, challenge)
+    files = [data for role, data in DataFile.of(benchmark).items() if role not in _NOT_FOR_SCORING]
+    archive, notes = _folder(top, files, benchmark.protocol), []
+    listed = Evaluation.objects.filter(pk__in=ranking.listed_evaluations(benchmark))
+    for evaluation in listed.select_related("submission__method__team"):
+        method = evaluation.submission.method
+        name = f"{evaluation.submission_id}-{slugify(method.name)}"
+        if not (method.team.shares_predictions or method.team == own):
+            notes.append(f"{name}: its team does not share its predictions.\n")
+        elif evaluation.predictions:
+            archive.add_path(
+                local_path(evaluation.predictions), f"{top}/predictions/{name}.parquet"
+            )
+        else:
+            why = "it covers no protein" if evaluation.resamples else "it is still being scored"
+            notes.append(f"{name}: {why}.\n")
+    readme = _README.format(title=challenge.title, number=benchmark.number)
+    archive.add(readme + "".join(["\nLeft out:\n"] * bool(notes) + notes), f"{top}/README.txt")
+    return archive
+
+
+def _folder(top: str, files: list[DataFile], protocol: Protocol) -> ZipStream:
+    archive = ZipStream(sized=True)
+    for data in files:
+        archive.add_path(local_path(data.file), f"{top}/{data.name}")
+    archive.add(protocol.to_json(), f"{top}/protocol.json")
+    return archive

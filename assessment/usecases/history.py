@@ -1,0 +1,49 @@
+"""Follow each method's rank across a challenge's benchmarks."""
+
+from dataclasses import dataclass, replace
+
+from assessment.models import Benchmark, Method
+from assessment.usecases import ranking
+from assessment.usecases.selecting import Selection
+
+
+@dataclass(frozen=True)
+class Course:
+    method: Method
+    entries: list[ranking.Entry | None]  # one for each benchmark
+
+    @property
+    def ranks(self) -> list[int | None]:
+        return [entry.rank if entry else None for entry in self.entries]
+
+    @property
+    def values(self) -> list[float | None]:
+        return [entry.score.value if entry else None for entry in self.entries]
+
+    @property
+    def places_gained(self) -> int | None:
+        """Between the last two benchmarks."""
+        *_, before, now = [None, *self.ranks]
+        return before - now if before and now else None
+
+
+def history(selection: Selection) -> tuple[list[Selection], list[Course]]:
+    """The same board on each benchmark that has it, oldest first, and the methods, best first."""
+    columns = list(filter(None, (_same_board(selection, b) for b in selection.benchmarks[::-1])))
+    boards = []
+    for column in columns:
+        # A method's ranked entry goes before its post hoc one.
+        entries = sorted(ranking.ranked_entries(column), key=lambda entry: entry.is_post_hoc)
+        boards.append(by_method := dict[Method, ranking.Entry]())
+        for entry in entries:
+            by_method.setdefault(entry.submission.method, entry)
+    methods = dict.fromkeys(method for board in boards[::-1] for method in board)
+    return columns, [Course(method, [board.get(method) for board in boards]) for method in methods]
+
+
+def _same_board(selection: Selection, benchmark: Benchmark) -> Selection | None:
+    parts = {name: getattr(selection.board, name) for name in ("aspect", "knowledge", "species")}
+    board = benchmark.boards.filter(**parts).first()
+    if board and selection.metric in benchmark.metrics:
+        return replace(selection, benchmark=benchmark, board=board)
+    return None

@@ -1,0 +1,32 @@
+from django.http import FileResponse, Http404, HttpRequest, StreamingHttpResponse
+from django.shortcuts import get_object_or_404
+from django.utils.http import content_disposition_header
+from zipstream import ZipStream
+
+from assessment.models import Benchmark, Challenge, DataFile
+from assessment.models.storage import attachment
+from assessment.usecases import exporting
+
+
+def file(request: HttpRequest, slug: str, role: str) -> FileResponse:
+    if data := DataFile.downloads(get_object_or_404(Challenge, slug=slug)).get(role):
+        return attachment(data.file, data.name)
+    raise Http404
+
+
+def folder(request: HttpRequest, slug: str) -> StreamingHttpResponse:
+    return _zipped(exporting.participants_folder(get_object_or_404(Challenge, slug=slug)), slug)
+
+
+def bundle(request: HttpRequest, slug: str, number: int) -> StreamingHttpResponse:
+    visible = Benchmark.visible_to(request.user)
+    benchmark = get_object_or_404(visible, challenge__slug=slug, number=number)
+    return _zipped(exporting.bundle(benchmark, request.user), f"{slug}-benchmark-{number}")
+
+
+def _zipped(archive: ZipStream, name: str) -> StreamingHttpResponse:
+    headers = {
+        "Content-Length": str(len(archive)),
+        "Content-Disposition": content_disposition_header(True, f"{name}.zip"),
+    }
+    return StreamingHttpResponse(archive, content_type="application/zip", headers=headers)

@@ -1,0 +1,225 @@
+import io
+import json
+import zipfile
+
+import pytest
+from click.testing import CliRunner
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from assessment.models import Benchmark, Build, Challenge, Evaluation
+from assessment.usecases import teams
+from cafa_site.cli import main
+from tests import releases, small
+
+API = "/api/v1/challenges/next"
+INPUTS = {"ontology": "go.obo", "t0": "t0.gaf", "targets": "targets.fasta"}
+
+
+@pytest.fixture
+def build(organiser, work, settings, tmp_path):
+    """Inputs are picked from the import folder. Gives the build, once its job has run."""
+    settings.IMPORT_FOLDER = small.write(tmp_path / "import", releases.FILES)
+
+    def build(url="/api/v1/builds/", picks=INPUTS, **fields):
+        fields = {"title": "Next", "slug": "next", "name": "Later"} | fields
+        response = organiser.post(url, {f"{role}_path": n for role, n in picks.items()} | fields)
+        assert response.status_code == 202, response.content
+        work()
+        return organiser.get(response["Location"]).json()
+
+    return build
+
+
+@pytest.fixture
+def publish(organiser, work):
+    def publish(built, **choices):
+        assert built["state"] == "ready", built["job"]
+        assert organiser.post(f"{built['url']}publish/", choices).status_code == 202
+        work()
+        assert organiser.get(built["url"]).json()["state"] == "published"
+
+    return publish
+
+
+@pytest.fixture
+def entrants(build, publish, person, work):
+    """Two teams of an open challenge, each with one upload."""
+    publish(build(deadline="2020-06-01T00:00Z"))
+    clients = []
+    for name, rows in (("early", releases.EARLY), ("late", releases.LATE)):
+        clients.append(client := person(name))
+        teams.create_team(client.user, Challenge.objects.get(slug="next"), name)
+        file = SimpleUploadedFile(f"{name}.tsv", rows.encode())
+        client.submission = client.post(f"{API}/submissions/", {"file": file}).json()["url"]
+        client.user.submission_set.update(received="2020-05-01T00:00Z")
+    work()
+    return clients
+
+
+def unzipped(response):
+    content = b"".join(response.streaming_content)
+    assert len(content) == int(response["Content-Length"])
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        return {name.partition("/")[2]: archive.read(name) for name in archive.namelist()}
+
+
+def test_frozen_submissions_are_scored_on_each_new_benchmark(entrants, build, publish, client):
+    early, _ = entrants
+    waiting = early.get(early.submission).json()
+    assert (waiting["state"], waiting["report"]["rows_kept"]) == ("accepted", 1)
+    for release in ("t1.gaf", "t2.gaf"):
+        publish(build(f"{API}/builds/", {"t1": release}), reveal=True)
+    answer = client.get(f"{API}/ranks/").json()
+    assert answer["benchmarks"] == [1, 2]
+    assert {row["method"]: row["ranks"] for row in answer["results"]} == {
+        "late": [3, 1],
+        "Naive": [2, 2],
+        "early": [1, 3],
+    }
+    assert "down 2" in client.get("/challenges/next/ranks/").content.decode()
+    assert early.get(early.submission).json()["evaluation"]["benchmark"] == 2
+
+
+def test_nothing_of_a_benchmark_shows_until_it_is_revealed(
+    entrants, build, publish, organiser, client
+):
+    early, _ = entrants
+
+    def seen():
+        pages = [f"{API}/", "/challenges/next/about/", "/challenges/next/team/"]
+        texts = [early.get(url).content.split(b"csrfmiddlewaretoken")[0] for url in pages]
+        return texts[0], len(texts[1]), unzipped(client.get("/challenges/next/folder.zip"))
+
+    before = seen()
+    assert before[2].keys() == {
+        *("ontology.obo", "targets.fasta", "taxa.tsv", "species.tsv", "train_terms.tsv"),
+        *("train.fasta", "known.tsv", "ia.tsv", "protocol.json"),
+    }
+    publish(build(f"{API}/builds/", {"t1": "t1.gaf"}))
+    assert seen() == before
+    evaluation = Evaluation.objects.filter(submission__uploader=early.user).get()
+    assert early.get(early.submission).json()["evaluation"] is None
+    assert b"Scores in" not in early.get(evaluation.submission.get_absolute_url()).content
+    hidden = [f"{API}/{name}/" for name in ("leaderboard", "curves", "ranks")]
+    hidden += [f"/challenges/next/{name}" for name in ("", "compare/", "ranks/")]
+    hidden += [evaluation.get_absolute_url(), "/challenges/next/benchmarks/1/bundle.zip"]
+    for url in hidden:
+        assert (organiser.get(url).status_code, early.get(url).status_code != 200) == (200, True)
+    assert early.post(f"{API}/benchmarks/1/reveal/").status_code == 403
+    organiser.post(f"{API}/benchmarks/1/reveal/")
+    assert {client.get(url).status_code for url in hidden} == {200}
+
+
+def test_a_bundle_reproduces_the_leaderboard(entrants, build, publish, client, board, tmp_path):
+    early, late = entrants
+    publish(build(f"{API}/builds/", {"t1": "t2.gaf"}), reveal=True)
+    url = "/challenges/next/benchmarks/1/bundle.zip"
+    assert "late" not in str(list(unzipped(early.get(url))))
+    assert "late" in str(list(unzipped(late.get(url))))
+    for entrant in entrants:
+        entrant.post("/challenges/next/team/sharing/", {"share": "on"})
+    (bundle := tmp_path / "bundle" / "predictions").mkdir(parents=True)
+    for name, content in unzipped(client.get(url)).items():
+        (bundle.parent / name).write_bytes(content)
+    arguments = ["score", str(bundle.parent), str(bundle), "--knowledge", "NK", "--json"]
+    rows = json.loads(CliRunner().invoke(main, [*arguments, "--bootstrap", "400"]).stdout)
+    for metric in ("fmax", "smin"):
+        shown = {
+            row["submission"]: (row["value"], row["low"])
+            for row in board("next", metric=metric).values()
+        }
+        again = {int(r["method"].partition("-")[0]): (r[metric], r[f"{metric}_low"]) for r in rows}
+        assert again == shown
+        assert len(shown) == 3
+
+
+@pytest.mark.parametrize(
+    ("deadline", "choices", "expected"),
+    [
+        ("2020-06-01T00:00Z", {}, "2020-06-01 00:00"),
+        ("2020-06-01T02:00+02:00", {"private_truth": True}, "2020-06-01 00:00"),
+        ("2090-01-01T00:00Z", {}, "2020-01-01 23:59"),
+        ("", {}, "2020-01-01 23:59"),
+        ("2090-01-01T00:00Z", {"private_truth": True}, "2090-01-01 00:00"),
+    ],
+)
+def test_an_upload_is_ranked_only_while_the_truth_was_unknown(
+    build, publish, deadline, choices, expected
+):
+    publish(build(deadline=deadline))
+    publish(build(f"{API}/builds/", {"t1": "t1.gaf"}), **choices)
+    assert f"{Benchmark.objects.get().deadline:%Y-%m-%d %H:%M}" == expected
+
+
+def test_a_reveal_ends_the_ranking_of_private_truth(build, publish):
+    publish(build())
+    for release, reveal in (("t1.gaf", True), ("t2.gaf", False)):
+        publish(build(f"{API}/builds/", {"t1": release}), private_truth=True, reveal=reveal)
+    second, first = Benchmark.objects.all()
+    assert first.deadline == second.deadline == first.revealed
+
+
+def test_an_uploaded_release_is_split_by_date(build, publish, organiser, client):
+    release = SimpleUploadedFile("all of it.gaf", releases.FILES["t2.gaf"].encode())
+    picks = {"ontology": "go.obo", "targets": "targets.fasta"}
+    publish(build(picks=picks, t0=release, t0_date="2020-12-31"))
+    assert b"T1" not in b"".join(client.get("/challenges/next/files/taxa/").streaming_content)
+    built = build(f"{API}/builds/", {}, t1_date="2021-12-31")
+    assert [one["proteins"] for one in built["preview"]["sets"]] == [1, 1, 0]
+    counts = organiser.get(f"{built['url']}species/", {"term": "go:0000002"}).json()
+    assert counts["species"][0]["t1_proteins"] == 4
+
+
+def test_an_imported_challenge_gets_a_second_benchmark(challenge, build, publish, board):
+    publish(build("/api/v1/challenges/small/builds/", {"t1": "t2.gaf"}), reveal=True)
+    assert challenge.benchmarks.count() == 2
+    assert board(benchmark=2)["Naive"]["rank"] == 1
+
+
+def test_a_failed_build_names_its_cause_and_leaves_no_benchmark(build, publish, organiser):
+    publish(build(picks=INPUTS | {"t0": "t2.gaf"}))
+    failed = build(f"{API}/builds/", {"t1": "t0.gaf"})
+    assert (failed["state"], "swapped" in failed["job"]["error"]) == ("failed", True)
+    assert organiser.post(f"{failed['url']}publish/").status_code == 400
+    assert b"swapped" in organiser.get(f"/admin/assessment/build/{failed['id']}/change/").content
+    assert not Benchmark.objects.exists()
+
+
+def test_a_build_is_published_once_and_a_slug_is_taken_once(build, publish, organiser, work):
+    first, second = build(), build()
+    publish(first)
+    assert organiser.post(f"{first['url']}publish/").status_code == 400
+    organiser.post(f"{second['url']}publish/")
+    work()
+    assert "already a challenge" in organiser.get(second["url"]).json()["job"]["error"]
+    assert organiser.delete(first["url"]).status_code == 204
+    assert Challenge.objects.get().targets.count() == 7
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"t0_path": "../secret_key"},
+        {"t0_path": "/etc/passwd"},
+        {"targets_path": ""},
+        {"changes": '{"step": 3}'},
+        {"t0_date": "01/02/2020"},
+    ],
+)
+def test_a_bad_order_makes_no_build(build, organiser, fields):
+    order = {f"{role}_path": name for role, name in INPUTS.items()} | {"title": "A", "slug": "a"}
+    response = organiser.post("/api/v1/builds/", order | fields, content_type="application/json")
+    assert (response.status_code, Build.objects.count()) == (400, 0)
+
+
+def test_builds_are_for_organisers(build, person, client):
+    built, clerk = build(), person("clerk", is_staff=True)
+    for url in (
+        "/api/v1/builds/",
+        built["url"],
+        f"{built['url']}publish/",
+        f"{built['url']}species/",
+    ):
+        assert [who.get(url).status_code for who in (client, clerk)] == [401, 403]
+    for page in ("add", f"{built['id']}/change"):
+        assert clerk.get(f"/admin/assessment/build/{page}/").status_code == 403
