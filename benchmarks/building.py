@@ -59,9 +59,7 @@ def main(cafa3: Path, seed: int) -> None:
             inputs = (files.path("ontology"), path, "--sequences", files.path("train_sequences"))
             building = timed([CAFA, "build", *inputs, "--t0", "2016-12-31", "--out", out])
         ratio = building.seconds / counting.seconds
-        print(
-            f"{millions} million rows: {building}, {ratio:.2f} times zcat's {counting.seconds:.1f} s"
-        )
+        print(f"{millions}M rows: {building}, {ratio:.2f} times zcat's {counting.seconds:.1f} s")
 
 
 if __name__ == "__main__":

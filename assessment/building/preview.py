@@ -13,6 +13,7 @@ from assessment.formats import cells
 from assessment.formats.folder import ChallengeFiles
 from assessment.formats.layout import excerpt
 from assessment.scoring.annotations import Annotations
+from assessment.scoring.arrays import Floats, Ints
 from assessment.scoring.aspects import aspect_label, in_customary_order
 from assessment.scoring.benchmark import Board
 from assessment.scoring.depth import leaves, steps_below
@@ -23,7 +24,7 @@ from assessment.scoring.propagation import propagate
 from assessment.scoring.protocol import ALL, DOMAINS, KNOWLEDGE
 
 SPECIES_SHOWN = 50
-_INFORMATION_BINS = 30
+_INFORMATION_BINS = 20
 _WHY_EMPTY = {
     "NK": "no target got its first annotations after t0",
     "LK": "no target that was annotated at t0 got its first annotations in another aspect",
@@ -39,6 +40,7 @@ def describe(
     """The sets are the benchmark's groups or, before there is one, the training data."""
     t0 = sieves["t0"].rows
     sets = _groups(files) if "t1" in sieves else _training(files)
+    totals = {key: _information(chosen, files) for key, chosen in sets.items()}
     return {
         "targets": len(files.targets),
         "releases": [
@@ -47,7 +49,9 @@ def describe(
             for name, sieve in sieves.items()
         ],
         "sets": [
-            {"aspect": aspect, "group": group, "proteins": len(chosen)} | _shape(chosen, files)
+            {"aspect": aspect, "group": group, "proteins": len(chosen)}
+            | _depths(chosen, files.ontology)
+            | _histogram(totals[aspect, group], [totals[key] for key in sets if key[0] == aspect])
             for (aspect, group), chosen in sets.items()
         ],
         "species": _sizes(sets, species),
@@ -98,22 +102,28 @@ def _training(files: ChallengeFiles) -> Sets:
     return sets
 
 
-def _shape(chosen: Annotations, files: ChallengeFiles) -> dict[str, Any]:
-    """Histograms of the depth of leaf terms, and of each protein's total information in bits."""
-    ontology, weights = files.ontology, files.weights
-    assert weights is not None
+def _depths(chosen: Annotations, ontology: Ontology) -> dict[str, Any]:
     deepest = leaves(chosen, ontology)
     depths = steps_below(ontology, ontology.is_root)[deepest.terms[deepest.rows]]
-    totals = np.bincount(chosen.owners, weights[chosen.terms[chosen.rows]], len(chosen))
+    return {"leaf_depths": np.bincount(depths).tolist(), "median_depth": _median(depths)}
+
+
+def _information(chosen: Annotations, files: ChallengeFiles) -> Floats:
+    assert files.weights is not None
+    weights = files.weights[chosen.terms[chosen.rows]]
+    return np.bincount(chosen.owners, weights, len(chosen)).astype(np.float64)
+
+
+def _histogram(totals: Floats, whole_aspect: list[Floats]) -> dict[str, Any]:
     # The last bin takes in the few proteins that would otherwise squeeze all the others.
-    top = max(np.percentile(totals, 99), 1) if len(totals) else 1
+    top = max(np.percentile(np.concatenate([[0], *whole_aspect]), 99), 1)
     counts, edges = np.histogram(totals.clip(max=top), _INFORMATION_BINS, (0, top))
-    return {
-        "leaf_depths": np.bincount(depths).tolist(),
-        "median_depth": float(np.median(depths)) if len(depths) else None,
-        "information": {"counts": counts.tolist(), "bin_width": float(edges[1])},
-        "median_information": float(np.median(totals)) if len(totals) else None,
-    }
+    histogram = {"counts": counts.tolist(), "bin_width": float(edges[1])}
+    return {"information": histogram, "median_information": _median(totals)}
+
+
+def _median(values: Floats | Ints) -> float | None:
+    return float(np.median(values)) if len(values) else None
 
 
 def _sizes(sets: Sets, species: pl.DataFrame) -> list[dict[str, Any]]:

@@ -4,8 +4,7 @@ import re
 
 import polars as pl
 
-from assessment.formats import cells
-from assessment.formats.cells import Block, LineError
+from assessment.formats.blocks import Block, LineError, holds_nothing
 from assessment.formats.layout import Layout, excerpt
 
 FEWEST_COLUMNS = 15  # version 2 adds two, which databases often leave off when they are empty
@@ -13,6 +12,7 @@ LAYOUT = Layout(
     "\t",
     {"database": 0, "target": 1, "qualifier": 3, "term": 4, "evidence": 6, "aspect": 8}
     | {"taxon": 12, "date": 13, "assigned_by": 14},
+    is_strict=True,
 )
 
 _ROW = re.compile(
@@ -33,7 +33,7 @@ def rows(block: Block) -> pl.DataFrame:
     if is_odd.any():
         odd = table.filter(is_odd)
         odd = odd.with_columns(text=block.lines(odd["line"].to_numpy() - 1))
-        is_blank = cells.holds_nothing(odd["text"])
+        is_blank = holds_nothing(odd["text"])
         columns = pl.col("text").str.count_matches("\t") + 1
         is_short = (
             (columns < FEWEST_COLUMNS) | pl.col("target").is_null() | pl.col("term").is_null()

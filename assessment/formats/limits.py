@@ -1,11 +1,66 @@
 """The most that one upload may hold. Each limit lies well above a full CAFA6 submission."""
 
+from dataclasses import dataclass
+
+from assessment.scoring.errors import InputError
+
 GB = 10**9
 
 UPLOAD_BYTES = 20 * GB
 EXPANDED_BYTES = 40 * GB
 PARQUET_BYTES = 4 * GB  # read into memory, since its index is at the end
 ROWS = 500_000_000
-ARCHIVE_MEMBERS = 1_000
+ARCHIVE_MEMBERS = 5_000
+ARCHIVE_DEPTH = 2
 MODELS = 3
 LINE_BYTES = 1_000_000
+REPEATS = 100  # of the same lines, on average, in one stretch of a large file
+
+_FIRST_LOOK, _BETWEEN_LOOKS, _STRETCH = 2_000_000, 30_000_000, 250_000
+
+
+@dataclass
+class Budget:
+    """What one upload has expanded to so far."""
+
+    name: str
+    size: int = 0
+    rows: int = 0
+    members: int = 0
+    _next_look: int = _FIRST_LOOK
+
+    def foresee(self, size: int = 0, rows: int = 0) -> None:
+        """Refuse what an index declares, without reading it."""
+        if self.size + size > EXPANDED_BYTES:
+            raise InputError(f"{self.name} expands to more than {EXPANDED_BYTES // GB} GB.")
+        if self.rows + rows > ROWS:
+            raise InputError(f"{self.name} has more than {ROWS:,} rows.")
+
+    def spend(self, size: int = 0, rows: int = 0, members: int = 0) -> None:
+        self.foresee(size, rows)
+        self.size, self.rows, self.members = (
+            self.size + size,
+            self.rows + rows,
+            self.members + members,
+        )
+        if self.members > ARCHIVE_MEMBERS:
+            raise InputError(f"{self.name} holds more than {ARCHIVE_MEMBERS:,} files.")
+
+    def spend_text(self, text: bytes) -> None:
+        self.spend(size=len(text))
+        if self.is_due_a_look():
+            lines = text[-_STRETCH:].split(b"\n")
+            self.refuse_repeats(len(lines), len(set(lines)))
+
+    def is_due_a_look(self) -> bool:
+        if is_due := self.size >= self._next_look:
+            self._next_look = self.size + _BETWEEN_LOOKS
+        return is_due
+
+    def refuse_repeats(self, lines: int, distinct: int) -> None:
+        """This, and not its ratio, tells a compression bomb: real files can shrink as much."""
+        if lines > REPEATS * distinct:
+            raise InputError(
+                f"{self.name} keeps repeating the same lines, more than {REPEATS} times each. "
+                "Write each prediction once."
+            )

@@ -1,18 +1,20 @@
 """Gather the checked blocks of one or more files into predictions, and report on them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from assessment.formats.layout import Layout, excerpt
+from assessment.formats.layout import excerpt
+from assessment.formats.part import Part
 from assessment.formats.report import EXAMPLES, Report, example
-from assessment.formats.rows import Rows, and_every_target, directive
+from assessment.formats.rows import and_every_target
 from assessment.scoring.annotations import Annotations
 from assessment.scoring.arrays import Floats, Ints, Mask
 from assessment.scoring.aspects import aspect_label, in_customary_order
 from assessment.scoring.cap import within_cap
+from assessment.scoring.compiled import slices
 from assessment.scoring.errors import InputError
 from assessment.scoring.names import Names
 from assessment.scoring.ontology import Ontology
@@ -30,71 +32,6 @@ class Reading:
         return upload_name if models_in_upload == 1 else f"{upload_name} (model {model})"
 
 
-@dataclass
-class Part:
-    """One file."""
-
-    name: str
-    layout: str
-    report: Report = field(default_factory=Report)
-    blocks: list[Rows] = field(default_factory=list)
-    line_count: int = 0
-    last_row: int = 0
-    last_end: int = 0
-    author: str = ""
-    model: str = ""
-    is_cafa: bool = False
-
-    def add_heading(self, lines: list[str], layout: Layout) -> None:
-        for number, line in enumerate(lines, 1):
-            if found := directive(line):
-                self._obey(number, *found)
-            elif line.strip() and number not in layout.explained_lines:
-                self.report.note("title_line", 1, [example(self.name, number, line)])
-
-    def add(self, rows: Rows) -> None:
-        first_line = self.line_count + 1
-        for row, keyword, value in rows.directives:
-            self._obey(first_line + row, keyword, value)
-        for reason, (count, first) in rows.findings.items():
-            examples = [example(self.name, first_line + row, text) for row, text in first]
-            self.report.note(reason, count, examples)
-        if rows.read:
-            self.last_row = first_line + rows.last_read
-        rows.numbers += first_line
-        self.blocks.append(rows)
-        self.report.rows_read += rows.read
-        self.line_count += rows.line_count
-
-    def check_ending(self) -> None:
-        if self.last_end and self.last_end < self.last_row:
-            raise InputError(
-                f"{self.name}, line {self.last_end:,}: rows follow END, and no END follows them."
-            )
-        if self.is_cafa and not self.last_end:
-            raise InputError(
-                f"{self.name}, line {self.line_count:,}: the file opens with AUTHOR but does not "
-                "close with END. Is it cut off?"
-            )
-
-    def _obey(self, line: int, keyword: str, value: str) -> None:
-        value = "".join(filter(str.isprintable, value[:1000].replace("\t", " "))).strip()
-        if keyword == "END":
-            self.last_end = line
-        elif keyword == "AUTHOR":
-            self.author, self.is_cafa = value, True
-        elif keyword == "KEYWORDS":
-            words = [*self.report.keywords, *(word.strip() for word in value.split(","))]
-            self.report.keywords = list(dict.fromkeys(filter(None, words)))[:100]
-        elif keyword == "MODEL":
-            if self.model and value != self.model:
-                raise InputError(
-                    f"{self.name}, line {line:,}: MODEL {excerpt(value)} follows MODEL "
-                    f"{excerpt(self.model)}. Give each model its own file, and zip them together."
-                )
-            self.model = value
-
-
 def combine(
     name: str, parts: list[Part], ontology: Ontology, targets: Names | None, term_cap: int | None
 ) -> Reading:
@@ -107,8 +44,7 @@ def combine(
     if not ends[-1]:
         raise InputError(_why_nothing_is_left(name, report, first_target, targets, ontology))
     lines, owners, terms, scores = (_drain(parts, column) for column in _COLUMNS)
-    if not parts[0].model:
-        _refuse_overlap(parts, ends, owners, terms, ontology, targets)
+    _refuse_overlap(parts, ends, owners, terms, ontology, targets)
     predictions, origin = Annotations.from_rows_with_origin(targets, owners, terms, scores)
 
     def note(reason: str, dropped: Ints) -> None:
@@ -185,20 +121,23 @@ def _merged_report(parts: list[Part]) -> Report:
 
 def _aspects_by_target(owners: Ints, terms: Ints, ontology: Ontology, targets: int) -> Mask:
     present = np.zeros((targets, len(ontology.aspects)), np.bool_)
-    present.ravel()[owners * len(ontology.aspects) + ontology.aspect_numbers[terms]] = True
+    for piece in slices(len(terms), 1 << 20):
+        places = owners[piece] * len(ontology.aspects) + ontology.aspect_numbers[terms[piece]]
+        present.ravel()[places] = True
     return present
 
 
 def _refuse_overlap(
     parts: list[Part], ends: Ints, owners: Ints, terms: Ints, ontology: Ontology, targets: Names
 ) -> None:
-    """Files with no MODEL line are one method only if they divide the work between them."""
+    """Files are one method only if they divide the work between them."""
     if len(parts) == 1:
         return
-    first_part = np.full((len(targets), len(ontology.aspects)), -1)
+    first_part = np.full((len(targets), len(ontology.aspects)), -1, np.int16)
     for index, (start, end) in enumerate(zip(np.append(0, ends), ends, strict=False)):
-        present = _aspects_by_target(owners[start:end], terms[start:end], ontology, len(targets))
-        for target, aspect in np.argwhere(present & (first_part >= 0))[:1]:
+        present = (owners[start:end], ontology.aspect_numbers[terms[start:end]])
+        for row in np.flatnonzero(first_part[present] >= 0)[:1]:
+            target, aspect = present[0][row], present[1][row]
             raise InputError(
                 f"{parts[first_part[target, aspect]].name} and {parts[index].name} both predict "
                 f"{targets[target]} in {aspect_label(list(ontology.aspects)[aspect])}. If they are "

@@ -14,7 +14,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from assessment.formats import cells, gaf
-from assessment.formats.cells import TARGET, Block, LineError
+from assessment.formats.blocks import Block, LineError
+from assessment.formats.cells import TARGET
 from assessment.formats.layout import Column, find_layout
 from assessment.formats.report import EXAMPLES, example
 from assessment.formats.sources import open_source

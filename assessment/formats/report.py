@@ -17,6 +17,7 @@ REASONS = {
     "duplicate": "dropped: duplicate (the highest score counts)",
     "over_cap": "dropped: over the cap on terms",
     "replaced_term": "remapped: alternative or obsolete ID, read as its current term",
+    "other_file": "skipped: not a prediction file",
     "title_line": "skipped: above the table",
 }
 

@@ -7,8 +7,9 @@ import numpy as np
 import polars as pl
 
 from assessment.formats import cells
-from assessment.formats.cells import Block, LineError
-from assessment.formats.layout import excerpt
+from assessment.formats.blocks import Block, LineError, holds_nothing, resplit
+from assessment.formats.dialects import with_go_prefix
+from assessment.formats.layout import COMMENT_MARKS, excerpt
 from assessment.formats.report import EXAMPLES
 from assessment.scoring.annotations import EVERY_TARGET
 from assessment.scoring.arrays import Floats, Ints
@@ -50,26 +51,32 @@ class RowChecker:
         self.implied_term = implied_term
         self._not_listed = "unknown_target" if are_all_targets else "other_protein"
 
-    def check_text(self, block: Block) -> Rows:
+    def check_text(self, block: Block, bare_go_ids: bool = False) -> Rows:
         table = block.cells()
         line_count = len(table)
         numbers: Ints = np.arange(block.skip, line_count, dtype=np.int32)
-        table = _with_values(table[block.skip :], block.may_hold(" \t\0\"'|"))
+        table = _with_values(table[block.skip :], block.may_hold("\0\"'|"))
         directives: list[tuple[int, str, str]] = []
         if block.may_hold("#!`") or any(column.has_nulls() for column in table):
             table, numbers, directives = _repaired(table, numbers, block)
+        if bare_go_ids:
+            table = table.with_columns(term=with_go_prefix(table["term"]))
         rows = self._check(table, numbers, line_count)
         rows.directives = directives
         return rows
 
     def check_frame(self, table: pl.DataFrame) -> Rows:
         """Columns: target, term and score."""
-        table = _with_values(table.with_columns(pl.exclude("score").cast(pl.String)), untidy=True)
+        table = table.with_columns(pl.exclude("score").cast(pl.String))
+        return self.check_cells(table, np.arange(len(table), dtype=np.int32), len(table))
+
+    def check_cells(self, table: pl.DataFrame, numbers: Ints, line_count: int) -> Rows:
+        table = _with_values(table, untidy=True)
         if len(short := _incomplete(table)):
             row = table.row(short[0], named=True)
-            text = " ".join(str(value) for name, value in row.items() if name != "value")
-            raise LineError(short[0], _why_incomplete(row, text))
-        return self._check(table, np.arange(len(table), dtype=np.int32), len(table))
+            text = " ".join(str(cell) for name, cell in row.items() if name != "value" and cell)
+            raise LineError(numbers[short[0]], _why_incomplete(row, text))
+        return self._check(table, numbers, line_count)
 
     def _check(self, table: pl.DataFrame, numbers: Ints, line_count: int) -> Rows:
         scores = table["value"].to_numpy()
@@ -142,9 +149,11 @@ def _repaired(
     table: pl.DataFrame, numbers: Ints, block: Block
 ) -> tuple[pl.DataFrame, Ints, list[tuple[int, str, str]]]:
     """Take out the lines that are not rows, and split again those that use other white space."""
-    is_comment = pl.col("target").str.contains("^(#|!|```)")
+    marks = COMMENT_MARKS if block.may_hold("#!`") else ()
+    is_comment = pl.any_horizontal(False, *(pl.col("target").str.starts_with(m) for m in marks))
     is_odd = table.select(pl.any_horizontal(pl.all().is_null(), is_comment)).to_series()
     odd = is_odd.arg_true()
+    odd = odd.filter(block.lengths(numbers[odd.to_numpy()]) > 1)  # blank lines need no look
     lines = block.lines(numbers[odd.to_numpy()])
     is_directive = lines.str.contains(_DIRECTIVE)
     directives = [
@@ -152,9 +161,11 @@ def _repaired(
         for row, line in zip(odd.filter(is_directive), lines.filter(is_directive), strict=True)
         if (found := directive(line))
     ]
-    is_row = ~(is_directive | cells.holds_nothing(lines))
+    is_row = ~(is_directive | holds_nothing(lines))
+    if header := block.layout.header:  # as when files are joined
+        is_row &= table["score"].gather(odd).ne_missing(header[block.layout.positions["score"]])
     rows, lines = odd.filter(is_row), lines.filter(is_row)
-    again = _with_values(cells.resplit(lines, block.layout), untidy=True)
+    again = _with_values(resplit(lines, block.layout), untidy=True)
     if len(short := _incomplete(again)):
         # Of the two ways to split the line, the one that found more cells explains it better.
         splits = [table.row(rows[short[0]], named=True), again.row(short[0], named=True)]

@@ -19,6 +19,7 @@ from isal import igzip_lib
 from xopen import xopen
 
 from assessment.formats import limits
+from assessment.formats.limits import Budget
 from assessment.scoring.errors import InputError
 
 if sys.version_info >= (3, 14):
@@ -52,7 +53,7 @@ class Source:
 
     def blocks(self) -> Iterator[bytes]:
         """Whole lines, a few megabytes at a time."""
-        with _explained(self.name):
+        with explained(self.name):
             block = self.stream.read(BLOCK_BYTES).removeprefix(_BYTE_ORDER_MARK)
             if b"\0" in block[:4096]:
                 raise InputError(
@@ -88,7 +89,7 @@ def stem(name: str) -> str:
 
 
 def checksum(path: Path) -> str:
-    with _explained(path.name), path.open("rb") as file:
+    with explained(path.name), path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
@@ -110,48 +111,70 @@ def open_source(path: Path) -> Iterator[Source]:
         found.close()
 
 
-def sources(path: Path, name: str | None = None) -> Generator[Source, None, None]:
+def sources(path: Path, budget: Budget | None = None) -> Generator[Source, None, None]:
     """The file itself, or each member of a zip or tar. Nothing is ever unpacked to disk."""
-    name = name or path.name
-    with _explained(name), path.open("rb") as file:
-        stream = _decompressed(file)
-        head = _peek(stream)
-        if not _is_archive(head):
-            yield Source(name, stream, file)
-            return
-        members = _zip_members(name, stream) if head.startswith(b"PK") else _tar_members(stream)
-        found = 0
-        for seen, (member, content) in enumerate(members, 1):
-            if seen > limits.ARCHIVE_MEMBERS:
-                raise InputError(f"{name} holds more than {limits.ARCHIVE_MEMBERS:,} files.")
-            if content and not is_litter(member):
-                found += 1
-                content = _decompressed(content)
-                if _is_archive(_peek(content)):
-                    raise InputError(f"{name} holds another archive, {member}. Pack files once.")
-                yield Source(f"{name}/{PurePosixPath(member)}", content, file)
-        if not found:
-            raise InputError(f"{name} holds no files.")
+    name, found = budget.name if budget else path.name, False
+    with explained(name), path.open("rb") as file:
+        for member, stream in _unpacked(name, file, budget or Budget(name), limits.ARCHIVE_DEPTH):
+            found = True
+            yield Source(member, stream, file)
+    if not found:
+        raise InputError(f"{name} holds no files.")
 
 
 def is_parquet(source: Source) -> bool:
     return _peek(source.stream).startswith(b"PAR1\x15")
 
 
-def _zip_members(name: str, stream: IO[bytes]) -> Iterator[tuple[str, IO[bytes] | None]]:
+def _unpacked(
+    name: str, file: IO[bytes], budget: Budget, depth: int
+) -> Iterator[tuple[str, IO[bytes]]]:
+    stream = _decompressed(file)
+    if not _is_archive(head := _peek(stream)):
+        yield name, stream
+        return
+    is_zip = head.startswith(b"PK")
+    if not depth or (is_zip and not _Nameless(file).seekable()):
+        raise InputError(f"{name} is an archive inside another archive. Pack the files once.")
+    for member, content in (
+        _zip_members(name, stream, budget) if is_zip else _tar_members(stream, budget)
+    ):
+        if not is_litter(member):
+            yield from _unpacked(f"{name}/{PurePosixPath(member)}", content, budget, depth - 1)
+
+
+def _zip_members(name: str, stream: IO[bytes], budget: Budget) -> Iterator[tuple[str, IO[bytes]]]:
     archive = zipfile.ZipFile(stream)
     if "[Content_Types].xml" in archive.namelist():
+        if name.lower().endswith(".docx") and name != budget.name:
+            return
         raise InputError(f"{name} is an Office document. Save it as tab-separated text.")
-    for member in archive.infolist():
+    members = archive.infolist()
+    budget.spend(members=len(members))
+    budget.foresee(size=sum(member.file_size for member in members))
+    for member in members:
         if member.flag_bits & 1:
             raise InputError(f"{name} is protected by a password. Pack it without one.")
-        yield member.filename, None if member.is_dir() else archive.open(member)
+        if not member.is_dir():
+            yield member.filename, archive.open(member)
 
 
-def _tar_members(stream: IO[bytes]) -> Iterator[tuple[str, IO[bytes] | None]]:
-    with tarfile.open(fileobj=stream, mode="r|") as archive:
+class _TarMember(tarfile.TarInfo):
+    @classmethod
+    def frombuf(cls, buf: bytes | bytearray, encoding: str, errors: str) -> "_TarMember":
+        member = super().frombuf(buf, encoding, errors)
+        if not member.isfile() and member.size > limits.LINE_BYTES:  # tarfile would load it whole
+            raise tarfile.ReadError("a header is too long")
+        return member
+
+
+def _tar_members(stream: IO[bytes], budget: Budget) -> Iterator[tuple[str, IO[bytes]]]:
+    with tarfile.open(fileobj=stream, mode="r|", tarinfo=_TarMember) as archive:
         for member in archive:
-            yield member.name, archive.extractfile(member) if member.isfile() else None
+            budget.spend(members=1, size=member.size * is_litter(member.name))
+            budget.foresee(size=member.size)
+            if member.isfile() and (content := archive.extractfile(member)):
+                yield member.name, content
     stream.read(BLOCK_BYTES)  # reaches the checksum of a compressed archive
 
 
@@ -198,7 +221,7 @@ def _refuse_long_line(name: str, block: bytes, end: bytes) -> None:
 
 
 @contextmanager
-def _explained(name: str) -> Iterator[None]:
+def explained(name: str) -> Iterator[None]:
     """Turn the failures of opening and decompressing into messages."""
     try:
         yield

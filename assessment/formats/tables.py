@@ -9,7 +9,8 @@ import numpy as np
 import polars as pl
 
 from assessment.formats import cells
-from assessment.formats.cells import TARGET, Block, LineError, term_column
+from assessment.formats.blocks import Block, LineError, holds_nothing, resplit
+from assessment.formats.cells import TARGET, term_column
 from assessment.formats.fasta import read_fasta
 from assessment.formats.layout import Column, excerpt, find_layout
 from assessment.formats.report import EXAMPLES, Report, example
@@ -85,7 +86,7 @@ class Table:
 
 def complete_rows(block: Block, needed: list[str]) -> pl.DataFrame:
     def tidied(table: pl.DataFrame) -> pl.DataFrame:
-        if not block.may_hold(" \t\r\0\"'|"):
+        if not block.may_hold("\r\0\"'|"):
             return table
         return pl.DataFrame(
             (cells.tidy_targets if column.name == "target" else cells.tidy)(column).replace(
@@ -95,17 +96,21 @@ def complete_rows(block: Block, needed: list[str]) -> pl.DataFrame:
         )
 
     rows = tidied(block.cells()).with_row_index("line", offset=1)[block.skip :]
+    if header := block.layout.header:  # as when files are joined
+        positions = block.layout.positions
+        rows = rows.remove(**{name: header[positions[name]] for name in needed})
     is_short = pl.any_horizontal(pl.col(needed).is_null())
     is_odd = is_short | pl.col(needed[0]).str.contains("^(#|!|```)")
     odd = rows.filter(is_odd)["line"]
     if not len(odd):
         return rows
     lines = block.lines(odd.to_numpy() - 1)
-    again = tidied(cells.resplit(lines, block.layout)).with_columns(line=odd, text=lines)
-    again = again.filter(~cells.holds_nothing(lines))
+    again = tidied(resplit(lines, block.layout)).with_columns(line=odd, text=lines)
+    again = again.filter(~holds_nothing(lines))
     if len(short := again.filter(is_short)):
         row = short.row(0, named=True)
-        missing = next(name for name in needed if row[name] is None)
+        split = rows.row(by_predicate=pl.col("line") == row["line"], named=True)
+        missing = next((name for name in needed if split[name] is None), needed[0])
         raise LineError(row["line"] - 1, cells.missing_cell(row["text"].strip(), missing, needed))
     return pl.concat([rows.filter(~is_odd), again.select(rows.columns)]).sort("line")
 
@@ -116,7 +121,9 @@ def read_annotations(path: Path, ontology: Ontology) -> Table:
 
 def read_weights(path: Path, ontology: Ontology) -> tuple[Floats, Report]:
     """A term that the file lacks weighs 0. A term's own row beats one for an old ID of it."""
-    weight = Column("weight", ("ia", "weight", "informationaccretion", "ic", "value"))
+    weight = Column(
+        "weight", ("ia", "weight", "informationaccretion", "ic", "value"), resembles=cells.is_number
+    )
     table = Table.read(path, [term_column(ontology), weight])
     values = cells.numbers(table.rows["weight"])
     # Published files hold rounding residue such as -1e-16.

@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 import polars as pl
 
-from assessment.formats.cells import Block
+from assessment.formats.blocks import Block
 from assessment.formats.layout import Layout
 from assessment.formats.sources import Source, sources
 from assessment.scoring.errors import InputError
@@ -25,7 +25,9 @@ def read_taxonomy(path: Path, taxa: pl.Series) -> pl.DataFrame:
     tables = {}
     for source in _members(path):
         name = PurePosixPath(source.name).name
-        if name in _FILES and (blocks := list(_blocks(source, Layout("\t", _FILES[name])))):
+        if name in _FILES and (
+            blocks := list(_blocks(source, Layout("\t", _FILES[name], is_strict=True)))
+        ):
             tables[name] = pl.concat(blocks)
     if not tables.keys() >= {"nodes.dmp", "names.dmp"}:
         raise InputError(f"{path.name} lacks names.dmp or nodes.dmp. Give NCBI's taxdump.tar.gz.")

@@ -85,6 +85,7 @@ class ChallengeBuildForm(BuildForm):
     changes = forms.JSONField(
         label="Changes to it",
         required=False,
+        initial={},
         widget=forms.TextInput,
         help_text='As JSON, such as {"groups": ["NK", "LK", "PK"]}.',
     )

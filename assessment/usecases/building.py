@@ -86,6 +86,10 @@ def _recipe(build: Build) -> Recipe:
             paths["t1"] = earlier["t0"]
         if "t0" not in paths:
             paths["t0"] = paths["t1"] if days[0] else held["train_terms"]
+            if origin and not days[0] and "t0_date" in origin.options:
+                days[0] = date.fromisoformat(
+                    origin.options["t0_date"]
+                )  # so that the preview says so
         if "taxdump" in earlier and earlier["taxdump"].exists():
             paths.setdefault("taxdump", earlier["taxdump"])
         kept = ("ontology", "id_map", "taxa", "species", "ia", "terms")

@@ -7,6 +7,7 @@ import zipfile
 
 import polars as pl
 import pytest
+from xopen import xopen
 
 from assessment.formats import limits
 from assessment.formats.folder import ChallengeFiles
@@ -32,6 +33,12 @@ def tarred(text):
         member = tarfile.TarInfo("../run.tsv")
         member.size = len(text)
         archive.addfile(member, io.BytesIO(text.encode()))
+    return content.getvalue()
+
+
+def compressed(format):
+    with xopen(content := io.BytesIO(), "wb", format=format, threads=0) as file:
+        file.write(CLEAN.encode())
     return content.getvalue()
 
 
@@ -87,6 +94,26 @@ SAME = {
     "one file per species": zipped({"a.txt": table(ROWS[:1]), "b.txt": table(ROWS[1:])}),
     "tar": tarred(CLEAN),
     "parquet": parquet(),
+    "zstd": compressed("zst"),
+    "zip in a zip": zipped({"a.zip": zipped({"a.txt": CLEAN}), "README.txt": "Our method."}),
+    "a species without rows": zipped(
+        {"o_1_9606.txt": CAFA, "o_1_7227.txt": CAFA.replace(CLEAN, "")}
+    ),
+    "tabs and spaces": CLEAN.replace("\t0", " 0"),
+    "double tabs": CLEAN.replace("\t", "\t\t"),
+    "pandas": ",0,1,2\n" + "".join(f"{n},{a},{b},{c}\n" for n, (a, b, c) in enumerate(ROWS)),
+    "r": '"protein" "term" "score"\n'
+    + "".join(f'"{n}" "{a}" "{b}" {c}\n' for n, (a, b, c) in enumerate(ROWS, 1)),
+    "spaces in the header": "Protein ID GO term Score\n" + CLEAN.replace("\t", " "),
+    "unnamed columns in another order": "".join(f"{c}\t{a}\t{b}\n" for a, b, c in ROWS),
+    "a score by another name": "protein_name,go_id,rank,model_score\n"
+    + "".join(f"{a},{b},1,{c}\n" for a, b, c in ROWS),
+    "joined files": "".join("target\tterm\tscore\n" + table([row]) for row in ROWS),
+    "quoted decimal commas": "".join(f'{a},{b},"{c}"\n' for a, b, c in ROWS).replace(".", ","),
+    "a stray quotation mark": CLEAN.replace("\n", '\t"5 prime\n', 1),
+    "deepgoplus": f"T3\nT1\t{go(4)}|0.640\nsp|T2|A_HUMAN\t{go(3)}|0.500\t{go(13)}|1.000\t\n",
+    "pannzer2": "qpid\tontology\tgoid\tdesc\tRM3_PPV\tARGOT_score\tARGOT_PPV\n"
+    + "".join(f"{a}\tMF\t{b[3:]}\ta name\t0.1\t7.5\t{c}\n" for a, b, c in ROWS),
 }
 
 
@@ -109,9 +136,20 @@ REFUSED = {
     "two models": (CAFA + CAFA.replace("MODEL 1", "MODEL 2"), "line 10: MODEL"),
     "cut gzip": (gzip.compress(CLEAN.encode())[:-9], "cut off"),
     "cut zip": (zipped({"a.txt": CLEAN})[:-30], "cut off"),
-    "nested": (zipped({"a.zip": zipped({"a.txt": CLEAN})}), "another archive"),
+    "nested": (zipped({"a.zip": zipped({"b.zip": zipped({"a.txt": CLEAN})})}), "another archive"),
     "two methods": (zipped({"a.txt": CLEAN, "b.txt": CLEAN}), "both predict T1"),
     "four models": (zipped({n: CAFA.replace("L 1", f"L {n}") for n in "1234"}), "more than 3"),
+    "one model twice": (zipped({"a.txt": CAFA, "b.txt": CAFA}), "both predict T1"),
+    "misnumbered": (zipped({"owls_2_9606.txt": CAFA}), "named as model 2, but says MODEL 1"),
+    "an empty score": (
+        CLEAN.replace("\n", "\t0.1\n").replace("0.5", ""),
+        "line 2: the row has no score",
+    ),
+    "two scores": ("protein\tterm\ta\tb\n" + CLEAN.replace("\n", "\t0.1\n"), "could be “a” or “b”"),
+    "e-values": ("protein\tterm\te-value\n" + CLEAN, "a smaller number is better"),
+    "two names": (CLEAN.replace("\tGO", "\tname\tGO"), "told apart"),
+    "a cut pair": (f"T1\t{go(4)}|0.6\nT2\t{go(3)}|0.5\tGO:00", "line 2: the row has no score"),
+    "a bad pair": (f"T1\t{go(4)}|0.6\nX\t{go(3)}|5\n", "line 2: the score “5”"),
     "empty": ("", "is empty"),
     "other targets": (CLEAN.replace("T", "Q"), "none of the targets. Line 1 has “Q1”.*“T1”"),
     "other terms": (CLEAN.replace("GO", "HP"), "no usable row"),
@@ -149,6 +187,58 @@ def test_the_report_counts_every_row_and_shows_its_line(read):
     }
     assert (report.rows_read, report.rows_kept, report.targets) == (10, 4, 7)
     assert report.targets_covered == {"molecular_function": 3, "biological_process": 1}
+
+
+EGGNOG = f"""## emapper-2.1.12
+#query\tseed_ortholog\tevalue\tscore\tDescription\tGOs\tEC
+T3\t9606.A\t1e-9\t80.1\tunlike {go(2)}\t-\t-
+T2\t9606.B\t1e-90\t310.0\ta name\t{go(3)},{go(13)}\t2.7.1.1
+## 2 queries scanned
+"""
+MATCH = "\t".join(
+    ["{}", "0f" * 16, "99", "Pfam", "PF1", "a name", "1", "9", "1e-9", "T", "01-02-2024"]
+)
+INTERPROSCAN = (
+    f"{MATCH.format('T3')}\n"
+    f"{MATCH.format('T2')}\tIPR1\ta name\t{go(3)}(InterPro)|{go(13)}(PANTHER)\tReactome:123\n"
+    f"{MATCH.format('T2')}\t-\t-\t-\t-\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("content", "program"), [(EGGNOG, "eggNOG-mapper"), (INTERPROSCAN, "InterProScan")]
+)
+def test_a_program_without_scores_gives_each_term_1(read, files, content, program):
+    [reading] = read(content)
+    assert reading.predictions.to_frame(files.ontology).rows() == [
+        ("T2", go(3), 1),
+        ("T2", go(13), 1),
+    ]
+    assert reading.report.layout == f"{program}: it has no scores, so each term gets 1"
+    with pytest.raises(InputError, match="cut short"):
+        read(content[: content.index("a name", content.index("T2"))])
+
+
+def test_files_named_as_cafa_models_are_never_merged(read):
+    readings = read(zipped({"o_1_9606.txt": table(ROWS[:1]), "o_2_7227.txt": table(ROWS[1:])}))
+    assert [(r.report.model, r.report.rows_kept) for r in readings] == [("1", 1), ("2", 2)]
+
+
+@pytest.mark.parametrize(
+    ("name", "layout", "rows"),
+    [
+        ("cafa3-team.txt", "CAFA: target, term, score", [1990]),
+        ("deepfri.csv", "score from “Score”", [29]),
+        ("kaggle-cafa6.tsv", "target, term, score", [400]),
+        ("pannzer2.out", "score from “ARGOT_PPV”", [199]),
+        ("team1234567890.zip", "CAFA: ", [94488, 58413, 58413]),
+    ],
+)
+def test_real_files(shared_data, name, layout, rows):
+    reader = ChallengeFiles.in_folder(shared_data / "cafa3").reader(None)
+    reports = [reading.report for reading in reader.read(shared_data / "formats" / name)]
+    assert [report.rows_read for report in reports] == rows
+    assert layout in reports[0].layout
 
 
 def test_the_cafa_heading_is_kept(read):
