@@ -92,7 +92,16 @@ if "sqlite" in DATABASES["default"]["ENGINE"]:
         "init_command": "PRAGMA journal_mode=WAL",
     }
 CACHES = {
-    "default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"},
+    # It counts login attempts, so every process must see the same one.
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "cache",
+        "OPTIONS": {"MAX_ENTRIES": 100_000},
+    },
+    "throttle": {
+        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+        "OPTIONS": {"MAX_ENTRIES": 10_000},
+    },
     "comparisons": {
         "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
         "LOCATION": "comparisons",
@@ -130,9 +139,11 @@ if CELERY_BROKER_URL.startswith("redis"):
 JOB_HANDLERS = {
     "score": "assessment.usecases.scoring.score_submission",
     "intervals": "assessment.usecases.scoring.add_intervals",
+    "analysis": "assessment.usecases.analysing.analyse",
     "benchmark": "assessment.usecases.benchmarks.rebuild_benchmark",
     "build": "assessment.usecases.building.run_build",
     "publish": "assessment.usecases.building.publish_build",
+    "mail": "assessment.usecases.mailing.mail_outcome",
     "baseline": "predictors.runs.run_baseline",
 }
 WORKER_NAME = env.str("CAFA_WORKER_NAME", "")  # set by `cafa worker` for its children
@@ -150,7 +161,9 @@ ACCOUNT_EMAIL_SUBJECT_PREFIX = "[CAFA] "
 _email_url = env.str("CAFA_EMAIL_URL", "")
 globals().update(env.email_url_config(_email_url or "consolemail://"))
 DEFAULT_FROM_EMAIL = env.str("CAFA_EMAIL_FROM", "") or f"cafa@{_public.hostname or 'localhost'}"
-ACCOUNT_EMAIL_VERIFICATION = "mandatory" if _email_url else "none"
+EMAIL_TIMEOUT = 20
+SENDS_MAIL = bool(_email_url)
+ACCOUNT_EMAIL_VERIFICATION = "mandatory" if SENDS_MAIL else "none"
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
@@ -160,6 +173,9 @@ REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_THROTTLE_CLASSES": ["assessment.api.throttling.Throttle"],
+    "DEFAULT_THROTTLE_RATES": {"user": env.str("CAFA_API_RATE", "") or "1200/min"},
+    "NUM_PROXIES": int(_public.scheme == "https"),
     "EXCEPTION_HANDLER": "assessment.api.errors.explain",
 }
 SPECTACULAR_SETTINGS = {

@@ -15,7 +15,7 @@ from django.db import Error as DatabaseError
 from django.db import connection
 
 from assessment.models import Queue
-from assessment.usecases import jobs
+from assessment.usecases import jobs, uploading
 
 logger = logging.getLogger(__name__)
 
@@ -87,6 +87,7 @@ class Supervisor:
         try:
             for queue in self._queues:
                 jobs.sweep(queue)
+            uploading.sweep()
         except DatabaseError as error:
             logger.warning("Could not reach the database: %s", error)
             connection.close()

@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.contrib import admin, messages
@@ -6,9 +6,11 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
+from assessment.admin.base import OWN
 from assessment.admin.jobs import JobAdmin
 from assessment.models import Challenge
 from assessment.scoring.errors import InputError
+from assessment.usecases import access
 from predictors.models import BaselineRun
 from predictors.queueing import available, queue_baselines
 
@@ -23,7 +25,7 @@ def _profiles() -> list[tuple[str, str]]:
 
 
 class RunForm(forms.Form):
-    challenge = forms.ModelChoiceField(Challenge.objects.all(), empty_label=None)
+    challenge = forms.ModelChoiceField(Challenge.objects.none(), empty_label=None)
     baselines = forms.MultipleChoiceField(choices=_baselines, widget=forms.CheckboxSelectMultiple)
     profile = forms.ChoiceField(choices=_profiles, required=False)
 
@@ -32,13 +34,10 @@ class RunForm(forms.Form):
 class BaselineRunAdmin(JobAdmin):
     list_display = ["id", "baseline", "challenge", "so_far", "started", "finished"]
     list_display_links = ["id", "baseline"]
-    list_filter = ["state", "challenge"]
+    list_filter = ["state", ("challenge", OWN)]
 
     def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return request.user.has_perm("predictors.add_baselinerun")
-
-    def has_steer_permission(self, request: HttpRequest) -> bool:
-        return self.has_add_permission(request)
+        return self.has_view_permission(request)
 
     def add_view(
         self, request: HttpRequest, form_url: str = "", extra_context: Any = None
@@ -50,6 +49,7 @@ class BaselineRunAdmin(JobAdmin):
             "baselines": [name for name in available() if name != "naive"],
         }
         form = RunForm(request.POST or None, initial=initial)
+        cast(Any, form.fields["challenge"]).queryset = access.organised(request.user)
         if form.is_valid():
             try:
                 runs = queue_baselines(*form.cleaned_data.values())

@@ -3,23 +3,17 @@
 from typing import Any
 
 from django.db.models import QuerySet
-from django.shortcuts import get_object_or_404
 from django.urls import path
 from drf_spectacular.utils import extend_schema
-from rest_framework import generics, permissions, serializers
+from rest_framework import generics, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
-from assessment.models import Challenge, Job
-from assessment.usecases import jobs
+from assessment.api.base import SignedInView
+from assessment.models import Job
+from assessment.usecases import access, jobs
 from predictors.models import BaselineRun
 from predictors.queueing import queue_baselines
-
-
-class MayRunBaselines(permissions.BasePermission):
-    def has_permission(self, request: Request, view: APIView) -> bool:
-        return request.user.is_staff and request.user.has_perm("predictors.add_baselinerun")
 
 
 class OrderSerializer(serializers.Serializer[Any]):
@@ -41,29 +35,26 @@ class RunSerializer(serializers.ModelSerializer[BaselineRun]):
         ]
 
 
-class RunView(generics.GenericAPIView[BaselineRun]):
-    permission_classes = [MayRunBaselines]
+class RunView(SignedInView, generics.GenericAPIView[BaselineRun]):
     serializer_class = RunSerializer
-    queryset = BaselineRun.objects.all()
+    queryset = BaselineRun.objects.none()
+
+    def get_queryset(self) -> QuerySet[BaselineRun]:
+        return BaselineRun.objects.filter(challenge__in=access.organised(self.user))
 
 
 class Runs(RunView, generics.ListAPIView[BaselineRun]):
     """A challenge's baseline runs, newest first."""
 
     def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        return queryset.filter(challenge=self._challenge()).order_by("-pk")
+        return queryset.filter(challenge=self.organised(self.kwargs["slug"])).order_by("-pk")
 
     @extend_schema(request=OrderSerializer, responses={202: RunSerializer(many=True)})
     def post(self, request: Request, slug: str) -> Response:
         """Run baselines on the challenge's t0 data. Each then joins the leaderboards."""
-        order = OrderSerializer(data=request.data)
-        order.is_valid(raise_exception=True)
-        names, profile = order.validated_data["baselines"], order.validated_data["profile"]
-        runs = queue_baselines(self._challenge(), names, profile)
+        challenge, order = self.organised(slug), self.checked(OrderSerializer)
+        runs = queue_baselines(challenge, order["baselines"], order.get("profile", ""))
         return Response(self.get_serializer(runs, many=True).data, status=202)
-
-    def _challenge(self) -> Challenge:
-        return get_object_or_404(Challenge, slug=self.kwargs["slug"])
 
 
 class Run(RunView, generics.RetrieveAPIView[BaselineRun]):

@@ -6,14 +6,15 @@ from pathlib import Path
 from django.conf import settings
 from django.core.files import File
 
-from assessment.formats.writing import write_predictions
+from assessment.formats.writing import write_predictions, write_table
 from assessment.models import Job
 from assessment.scoring.errors import InputError
-from assessment.usecases import submitting, teams
+from assessment.usecases import analysing, submitting, teams
 from assessment.usecases.loading import load_challenge
 from assessment.usecases.running import Claim
 from predictors import methods
 from predictors.task import Progress, Task
+from predictors.transfer import identities_to_training
 
 
 def run_baseline(claim: Claim) -> None:
@@ -48,6 +49,11 @@ def run_baseline(claim: Claim) -> None:
                 variant=prediction.variant,
                 details=prediction.details,
             )
+        if "diamond" in prediction.details:
+            write_table(path := Path(folder, "identities.tsv"), identities_to_training(task))
+            with claim.storing():
+                if not challenge.files.filter(role="identities").exists():
+                    analysing.add_identities(challenge, path)
     with claim.finishing():
         team = teams.organisers_team(challenge, teams.BASELINES)
         submitting.record(submission, team, predictor.LABEL, baseline=True)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from time import monotonic
 
 import numpy as np
+import polars as pl
 
 from assessment.scoring.annotations import Annotations
 from assessment.scoring.arrays import Floats, Ints
@@ -39,6 +40,21 @@ def predict_by_alignment(task: Task, rule: Callable[[Hits, Examples], Annotation
         scoring.update("Transferring terms", len(parts) / len(wanted))
     details = {"diamond": hits.details, "seconds": round(monotonic() - started, 1)}
     return Prediction(merged(parts), details=details)
+
+
+def identities_to_training(task: Task) -> pl.DataFrame:
+    """Target, aspect, and its highest identity to a training protein of that aspect, or 0."""
+    hits = alignment.search(
+        task, task.files.target_sequences, Meter.reporting_to(lambda progress: None)
+    )
+    tables = []
+    for aspect, examples in wanted_examples(task).items():
+        found, highest = highest_identities(hits, examples), np.zeros(len(hits.queries))
+        np.maximum.at(highest, found.owners, found.scores[found.rows])
+        tables.append(
+            pl.DataFrame({"target": hits.queries.series, "aspect": aspect, "identity": highest})
+        )
+    return pl.concat(tables)
 
 
 def _transferred(hits: Hits, weights: Floats, examples: Examples, as_share: bool) -> Annotations:

@@ -1,7 +1,7 @@
 """A site with the small challenge, whose jobs run when a test says so."""
 
 import pytest
-from django.core.cache import cache
+from django.core.cache import caches
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
@@ -11,7 +11,8 @@ def work(db, monkeypatch):
     from assessment.usecases import running
 
     monkeypatch.setattr("assessment.usecases.scoring.RESAMPLES", 400)
-    cache.clear()
+    for cache in caches.all():
+        cache.clear()
 
     def work():
         for queue in ("building", "training", "scoring"):
@@ -25,10 +26,10 @@ def load(work):
     from assessment.formats.folder import ChallengeFiles
     from assessment.usecases.importing import import_challenge
 
-    def load(folder, slug="small", protocol=None, **settings):
+    def load(folder, slug="small", protocol=None, rules=(), **settings):
         files = ChallengeFiles.in_folder(folder, protocol)
         files.protocol = files.protocol.changed(settings)
-        challenge = import_challenge(files, slug, predictions=folder / "predictions")
+        challenge = import_challenge(files, slug, predictions=folder / "predictions", **dict(rules))
         work()
         return challenge
 
@@ -96,3 +97,12 @@ def board(client):
         return {row["method"]: row for row in response.json()["results"]}
 
     return board
+
+
+@pytest.fixture
+def live(load, folder, monkeypatch):
+    """A blind challenge whose public share is T1, T2 and T4."""
+    monkeypatch.setattr(
+        "assessment.usecases.drafts._lot", lambda salt, name: name not in "T1 T2 T4"
+    )
+    return load(folder, rules={"is_blind": True, "public_share": 0.5})

@@ -2,35 +2,39 @@ from typing import Any, cast
 
 from django.contrib import admin, messages
 from django.contrib.auth.models import User
-from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from assessment.admin.base import OwnerAdmin
+from assessment.admin.base import OWN, OwnerAdmin
 from assessment.models import Build, Challenge
 from assessment.scoring.errors import InputError
-from assessment.usecases import builds
+from assessment.usecases import access, builds
 from assessment.usecases.build_forms import PublishForm
 
 
 @admin.register(Build)
 class BuildAdmin(OwnerAdmin):
     list_display = ["name", "challenge", "is_benchmark", "state", "creator", "created"]
-    list_filter = ["challenge"]
+    list_filter = [("challenge", OWN)]
 
     def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return request.user.has_perm("assessment.add_build")
+        return access.may_found(request.user)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return self.has_view_permission(request)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Build]:
+        return access.builds(request.user)
 
     def add_view(
         self, request: HttpRequest, form_url: str = "", extra_context: Any = None
     ) -> HttpResponse:
         """A new challenge or, with `?challenge=SLUG`, a benchmark."""
-        if not self.has_add_permission(request):
-            raise PermissionDenied
         slug = request.GET.get("challenge")
         challenge = get_object_or_404(Challenge, slug=slug) if slug else None
         data = (request.POST, request.FILES) if request.method == "POST" else ()
-        form = builds.form_for(challenge, *data)
+        form = builds.form_for(cast(User, request.user), challenge, *data)
         if form.is_valid():
             try:
                 build = builds.start(cast(User, request.user), challenge, form)
@@ -44,8 +48,6 @@ class BuildAdmin(OwnerAdmin):
         self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
     ) -> HttpResponse:
         """Progress, then the preview, from which the build is published."""
-        if not self.has_add_permission(request):
-            raise PermissionDenied
         if not (build := self.get_object(request, object_id)):
             raise Http404
         if request.method == "POST" and (form := PublishForm(request.POST)).is_valid():

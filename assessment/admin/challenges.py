@@ -1,26 +1,27 @@
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.contrib import admin, messages
-from django.db.models import Count, QuerySet
-from django.http import HttpRequest
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.html import format_html
 
-from assessment.admin.base import NotAddedByHand, OwnerAdmin, RecordAdmin, RecordInline
+from assessment.admin.base import Editable, OwnerAdmin, RecordInline
 from assessment.models import (
     Benchmark,
-    BenchmarkProtein,
-    Board,
     Challenge,
     DataFile,
-    Species,
     Submission,
-    Target,
 )
 from assessment.scoring.errors import InputError
-from assessment.scoring.protocol import PROTOCOLS, named_protocol
-from assessment.usecases import jobs, revealing, submitting
+from assessment.scoring.protocol import PROTOCOLS
+from assessment.usecases import rules, submitting
+
+_RULES = (*rules.FIELDS, "is_synthetic", "protocol_settings")
 
 
 class ChallengeForm(forms.ModelForm[Challenge]):
@@ -30,19 +31,24 @@ class ChallengeForm(forms.ModelForm[Challenge]):
         "makes a new benchmark, on which every submission is scored. Earlier results are kept.",
     )
 
-    def clean_protocol_settings(self) -> dict[str, Any]:
-        given, current = self.cleaned_data["protocol_settings"], self.instance.protocol
+    organiser_names = forms.CharField(
+        label="Organisers", required=False, help_text="Usernames. They manage this challenge alone."
+    )
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.initial["organiser_names"] = ", ".join(map(str, self.instance.organisers.all()))
+
+    def clean(self) -> dict[str, Any]:
+        data = self.cleaned_data
         try:
-            wanted = (
-                current.changed(given) if isinstance(given, dict) else named_protocol(str(given))
+            self.people = rules.people_called(
+                data.get("organiser_names", "").replace(",", " ").split()
             )
+            self.changes = rules.checked(self.instance, {n: data[n] for n in _RULES if n in data})
         except InputError as error:
             raise forms.ValidationError(str(error)) from None
-        if wanted.evidence != current.evidence and self.instance.builds.exists():
-            raise forms.ValidationError(
-                "The evidence codes chose this challenge's data. To change them, build a new one."
-            )
-        return wanted.to_dict()
+        return data
 
 
 class BenchmarkInline(RecordInline):
@@ -57,19 +63,28 @@ class FileInline(RecordInline):
 
 
 @admin.register(Challenge)
-class ChallengeAdmin(OwnerAdmin):
+class ChallengeAdmin(Editable, OwnerAdmin):
+    to_challenge = "pk"
     form = ChallengeForm
     list_display = [
         "title",
         "slug",
         "protocol_name",
         "team_count",
-        "accepts_submissions",
+        "phase",
         "baselines",
     ]
-    fields = [
-        *("title", "slug", "description", "deadline", "accepts_submissions", "is_synthetic"),
-        *("protocol_settings", "ontology_version", "baselines"),
+    fieldsets = [
+        (None, {"fields": ["title", "slug", "description", "organiser_names", "is_synthetic"]}),
+        (
+            "Times",
+            {
+                "fields": ["time_zone", "opens", "deadline", "accepts_submissions"],
+                "description": "Times are in the zone that was last saved.",
+            },
+        ),
+        ("Fairness", {"fields": ["public_share", "daily_quota", "total_quota", "final_methods"]}),
+        ("Scoring", {"fields": ["protocol_settings", "ontology_version", "baselines"]}),
     ]
     readonly_fields = ["slug", "ontology_version", "baselines"]
     inlines = [BenchmarkInline, FileInline]
@@ -87,13 +102,20 @@ class ChallengeAdmin(OwnerAdmin):
         url = reverse("admin:predictors_baselinerun_add")
         return format_html('<a href="{}?challenge={}">Run baselines</a>', url, challenge.pk)
 
+    def change_view(
+        self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        challenge = self.get_object(request, object_id)
+        with timezone.override(challenge.time_zone if challenge else "UTC"):
+            response = super().change_view(request, object_id, form_url, extra_context)
+            return response.render() if isinstance(response, TemplateResponse) else response
+
     def save_model(self, request: HttpRequest, obj: Challenge, form: Any, change: Any) -> None:
-        """The protocol changes only once its benchmark has been made."""
-        waiting = {"protocol_settings"} if obj.benchmarks.exists() else set()
-        obj.save(update_fields=set(form.changed_data) - waiting)
-        if waiting and obj.protocol_settings != form.initial["protocol_settings"]:
-            job = jobs.enqueue("benchmark", obj, arguments={"protocol": obj.protocol_settings})
-            messages.info(request, f"{job} will make a benchmark with the new protocol.")
+        user = cast(User, request.user)
+        rules.change(user, obj, form.changes)
+        rules.set_organisers(user, obj, form.people)
+        if obj.jobs.filter(kind="benchmark", state="queued").exists():
+            messages.info(request, "A benchmark with the new rules is being made.")
 
     @admin.action(description="Score every submission again", permissions=["change"])
     def rescore(self, request: HttpRequest, challenges: QuerySet[Challenge]) -> None:
@@ -101,66 +123,3 @@ class ChallengeAdmin(OwnerAdmin):
             Submission.objects.filter(method__team__challenge__in=challenges)
         )
         messages.success(request, f"{len(queued)} submissions are queued.")
-
-
-class BoardInline(RecordInline):
-    model = Board
-    fields = ["aspect", "knowledge", "species_name", "proteins"]
-
-
-@admin.register(Benchmark)
-class BenchmarkAdmin(NotAddedByHand, admin.ModelAdmin[Benchmark]):
-    list_display = ["__str__", "name", "challenge", "deadline", "revealed", "created"]
-    list_filter = ["challenge"]
-    readonly_fields = ["challenge", "number", "revealed", "protocol_settings", "metrics", "dropped"]
-    fields = ["name", "deadline", *readonly_fields]
-    inlines = [FileInline, BoardInline]
-    actions = ["reveal"]
-
-    @admin.action(description="Reveal scores and truth to everyone", permissions=["change"])
-    def reveal(self, request: HttpRequest, chosen: QuerySet[Benchmark]) -> None:
-        for benchmark in chosen:
-            revealing.reveal(benchmark)
-            messages.success(request, f"{benchmark} is revealed.")
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    @admin.display(description="dropped or remapped")
-    def dropped(self, benchmark: Benchmark) -> str:
-        return "\n".join(
-            f"{report['files'][0]}: {finding['count']:,} {finding['description']}"
-            for report in benchmark.reports
-            for finding in report["findings"]
-        )
-
-
-@admin.register(BenchmarkProtein)
-class BenchmarkProteinAdmin(RecordAdmin):
-    list_display = ["target", "target__species", "aspect", "knowledge", "benchmark"]
-    list_filter = ["benchmark", "aspect", "knowledge", "target__species"]
-    list_select_related = ["target__species", "benchmark__challenge"]
-    search_fields = ["target__name"]
-
-
-@admin.register(Target)
-class TargetAdmin(RecordAdmin):
-    list_display = ["name", "species", "challenge"]
-    list_filter = ["challenge", "species"]
-    list_select_related = ["species", "challenge"]
-    search_fields = ["name"]
-    ordering = ["challenge_id", "name"]
-
-
-@admin.register(Species)
-class SpeciesAdmin(RecordAdmin):
-    list_display = ["name", "taxon", "domain", "target_count", "challenge"]
-    list_filter = ["challenge", "domain"]
-    search_fields = ["name", "taxon"]
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Species]:
-        return Species.objects.annotate(target_count=Count("targets")).order_by("name")
-
-    @admin.display(description="targets", ordering="target_count")
-    def target_count(self, species: Any) -> int:
-        return int(species.target_count)

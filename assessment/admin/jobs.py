@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.html import format_html
 
-from assessment.admin.base import RecordAdmin
+from assessment.admin.base import OWN, RecordAdmin
 from assessment.models import Job, JobState
 from assessment.usecases import jobs
 
@@ -13,7 +13,7 @@ from assessment.usecases import jobs
 @admin.register(Job)
 class JobAdmin(RecordAdmin):
     list_display = ["id", "kind", "challenge", "submission", "so_far", "attempts", "created"]
-    list_filter = ["state", "kind", "queue", "challenge"]
+    list_filter = ["state", "kind", "queue", ("challenge", OWN)]
     list_select_related = ["challenge", "submission__method"]
     fields = [
         *("kind", "arguments", "challenge", "submission", "build", "queue", "so_far", "attempts"),
@@ -33,14 +33,11 @@ class JobAdmin(RecordAdmin):
             )
         return format_html('<span id="progress-{}">{}</span>', job.pk, state)
 
-    def has_steer_permission(self, request: HttpRequest) -> bool:
-        return request.user.has_perm("assessment.change_job")
-
-    @admin.action(description="Cancel", permissions=["steer"])
+    @admin.action(description="Cancel", permissions=["view"])
     def cancel(self, request: HttpRequest, chosen: QuerySet[Job]) -> None:
         messages.success(request, f"{jobs.cancel(self._plain(chosen))} jobs are cancelled.")
 
-    @admin.action(description="Try again", permissions=["steer"])
+    @admin.action(description="Try again", permissions=["view"])
     def retry(self, request: HttpRequest, chosen: QuerySet[Job]) -> None:
         messages.success(request, f"{jobs.retry(self._plain(chosen))} jobs are queued again.")
 

@@ -1,14 +1,17 @@
+from typing import cast
+
 from django.contrib import admin, messages
+from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.html import format_html
 
-from assessment.admin.base import OwnerAdmin, RecordAdmin, RecordInline
+from assessment.admin.base import OWN, OwnerAdmin, RecordAdmin, RecordInline
 from assessment.models import Evaluation, Job, Score, Submission
 from assessment.scoring.protocol import ALL
-from assessment.usecases import submitting
+from assessment.usecases import standing, submitting
 
 
 class EvaluationInline(RecordInline):
@@ -25,18 +28,19 @@ class JobInline(RecordInline):
 
 @admin.register(Submission)
 class SubmissionAdmin(OwnerAdmin):
+    to_challenge = "method__team__challenge"
     list_display = ["id", "method", "method__team", "method__team__challenge", "state", "received"]
     list_display_links = ["id", "method"]
-    list_filter = ["method__team__challenge", "state", "method__is_baseline"]
+    list_filter = [("method__team__challenge", OWN), "state", "method__is_baseline"]
     list_select_related = ["method__team__challenge"]
     search_fields = ["method__name", "method__team__name", "file_name", "sha256"]
     readonly_fields = [
         *("method", "uploader", "received", "is_from_organisers", "download", "size", "sha256"),
-        *("state", "error", "what_was_read", "variant", "details"),
+        *("state", "withdrawn", "error", "what_was_read", "variant", "details"),
     ]
     fields = [*readonly_fields]
     inlines = [EvaluationInline, JobInline]
-    actions = ["rescore"]
+    actions = ["rescore", "withdraw"]
 
     @admin.display(description="file")
     def download(self, submission: Submission) -> str:
@@ -47,9 +51,15 @@ class SubmissionAdmin(OwnerAdmin):
         report = submission.report
         return render_to_string("submission/report.html", {"report": report}) if report else ""
 
-    @admin.action(description="Score again", permissions=["change"])
+    @admin.action(description="Score again", permissions=["view"])
     def rescore(self, request: HttpRequest, submissions: QuerySet[Submission]) -> None:
         messages.success(request, f"{len(submitting.rescore(submissions))} submissions are queued.")
+
+    @admin.action(description="Withdraw from the boards, for good", permissions=["view"])
+    def withdraw(self, request: HttpRequest, submissions: QuerySet[Submission]) -> None:
+        for submission in submissions:
+            standing.withdraw(cast(User, request.user), submission)
+        messages.success(request, f"{len(submissions)} submissions are withdrawn.")
 
 
 class ScoreInline(RecordInline):
@@ -63,10 +73,11 @@ class ScoreInline(RecordInline):
 
 @admin.register(Evaluation)
 class EvaluationAdmin(RecordAdmin):
+    to_challenge = "benchmark__challenge"
     list_display = ["id", "submission", "benchmark", "scorer_version", "has_intervals", "created"]
-    list_filter = ["benchmark"]
+    list_filter = [("benchmark", OWN)]
     list_select_related = ["submission__method", "benchmark__challenge"]
-    exclude = ["curves", "resamples"]
+    exclude = ["curves", "resamples", "predictions"]
     ordering = ["-pk"]
     inlines = [ScoreInline]
 

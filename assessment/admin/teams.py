@@ -1,50 +1,88 @@
+from typing import Any, cast
+
 from django.contrib import admin
+from django.contrib.auth.models import User
+from django.http import HttpRequest
 
-from assessment.admin.base import NotAddedByHand, OwnerAdmin, RecordInline
-from assessment.models import ApiToken, Membership, Method, Submission, Team
+from assessment.admin.base import OWN, Editable, OwnerAdmin, RecordAdmin, RecordInline
+from assessment.models import ApiToken, Event, Membership, Method, Submission, Team
+from assessment.usecases import standing
 
 
-class MembershipInline(NotAddedByHand, admin.TabularInline[Membership, Team]):
+class MembershipInline(RecordInline):
     model = Membership
-    readonly_fields = ["user", "joined"]
-    fields = [*readonly_fields]
+    fields = ["user", "is_captain", "joined"]
 
 
 class MethodInline(RecordInline):
     model = Method
-    fields = ["name", "is_baseline"]
+    fields = ["name", "public_name", "is_baseline", "is_final"]
     show_change_link = True
 
 
 @admin.register(Team)
-class TeamAdmin(OwnerAdmin):
-    list_display = ["name", "challenge", "members", "created"]
-    list_filter = ["challenge"]
+class TeamAdmin(Editable, OwnerAdmin):
+    list_display = ["name", "public_name", "challenge", "members", "disqualification", "created"]
+    list_filter = [("challenge", OWN)]
     search_fields = ["name", "memberships__user__username"]
-    readonly_fields = ["challenge", "name"]
+    readonly_fields = ["challenge", "name", "public_name", "shares_predictions"]
+    fields = [*readonly_fields, "disqualification"]
     inlines = [MembershipInline, MethodInline]
 
     def members(self, team: Team) -> str:
         return ", ".join(team.memberships.values_list("user__username", flat=True))
 
+    def save_model(self, request: HttpRequest, obj: Team, form: Any, change: Any) -> None:
+        stored = Team.objects.get(pk=obj.pk)
+        standing.disqualify(cast(User, request.user), stored, obj.disqualification)
+
+
+@admin.register(Membership)
+class MembershipAdmin(RecordAdmin):
+    """Deleting the row of someone who has left a team lets them join one again."""
+
+    list_display = ["user", "team", "challenge", "is_captain", "joined"]
+    list_filter = [("challenge", OWN)]
+    search_fields = ["user__username"]
+    actions = None
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return self.has_view_permission(request) and not (obj and obj.team)
+
+    def delete_model(self, request: HttpRequest, obj: Membership) -> None:
+        Event.log(cast(User, request.user), f"let {obj} join a team again", obj.challenge)
+        obj.delete()
+
 
 class SubmissionInline(RecordInline):
     model = Submission
-    fields = ["received", "file_name", "state"]
+    fields = ["received", "file_name", "state", "withdrawn"]
     show_change_link = True
 
 
 @admin.register(Method)
 class MethodAdmin(OwnerAdmin):
-    list_display = ["name", "team", "team__challenge", "is_baseline"]
-    list_filter = ["team__challenge", "is_baseline"]
+    to_challenge = "team__challenge"
+    list_display = ["name", "team", "team__challenge", "is_baseline", "is_final"]
+    list_filter = [("team__challenge", OWN), "is_baseline"]
     list_select_related = ["team__challenge"]
     search_fields = ["name", "team__name"]
-    readonly_fields = ["team", "name", "is_baseline"]
+    readonly_fields = ["team", "name", "is_baseline", "is_final"]
     inlines = [SubmissionInline]
 
 
+@admin.register(Event)
+class EventAdmin(RecordAdmin):
+    list_display = ["time", "challenge", "actor", "action", "team"]
+    list_filter = [("challenge", OWN)]
+    list_select_related = ["challenge", "team"]
+    search_fields = ["actor", "action", "team__name"]
+
+
 @admin.register(ApiToken)
-class ApiTokenAdmin(NotAddedByHand, admin.ModelAdmin[ApiToken]):
+class ApiTokenAdmin(admin.ModelAdmin[ApiToken]):
     readonly_fields = ["label", "user", "created"]
     list_display = [*readonly_fields]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False

@@ -1,30 +1,24 @@
-"""Build, preview, publish and reveal. It is for organisers alone."""
+"""Build, preview and publish. It is for organisers alone."""
 
 from typing import Any, cast
 
 from django import forms
 from django.contrib.auth.models import User
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field
-from rest_framework import exceptions, generics, permissions, serializers
+from rest_framework import exceptions, generics, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
-from assessment.api.challenges import BenchmarkSerializer
-from assessment.models import Benchmark, Build, Challenge, Job
-from assessment.usecases import builds, revealing
+from assessment.models import Build, Challenge, Job
+from assessment.usecases import access, builds
 from assessment.usecases.build_forms import (
     BenchmarkBuildForm,
     BuildForm,
     ChallengeBuildForm,
     PublishForm,
 )
-
-
-class MayBuild(permissions.BasePermission):
-    def has_permission(self, request: Request, view: APIView) -> bool:
-        return request.user.is_staff and request.user.has_perm("assessment.add_build")
 
 
 class ProgressSerializer(serializers.ModelSerializer[Job]):
@@ -73,24 +67,30 @@ def _data(request: Request) -> Any:
 
 
 class BuildView(generics.GenericAPIView[Build]):
-    permission_classes = [MayBuild]
     serializer_class = BuildSerializer
-    queryset = Build.objects.all()
+    queryset = Build.objects.none()
+
+    def get_queryset(self) -> QuerySet[Build]:
+        return access.builds(self.request.user)
 
     def start(self, challenge: Challenge | None) -> Response:
-        form = builds.form_for(challenge, _data(self.request), self.request.FILES)
+        user = cast(User, self.request.user)
+        builds.form_for(user, challenge)  # before the body is read
+        form = builds.form_for(user, challenge, _data(self.request), self.request.FILES)
         if not form.is_valid():
             raise exceptions.ValidationError(
                 {name: list(map(str, e)) for name, e in form.errors.items()}
             )
-        data = self.get_serializer(
-            builds.start(cast(User, self.request.user), challenge, form)
-        ).data
+        data = self.get_serializer(builds.start(user, challenge, form)).data
         return Response(data, status=202, headers={"Location": data["url"]})
 
 
 class NewChallenge(BuildView):
-    @extend_schema(request=_schema(ChallengeBuildForm), responses={202: BuildSerializer})
+    @extend_schema(
+        operation_id="build_challenge",
+        request=_schema(ChallengeBuildForm),
+        responses={202: BuildSerializer},
+    )
     def post(self, request: Request) -> Response:
         """Build a challenge. Follow `url` until `state` is `ready` or `failed`."""
         return self.start(None)
@@ -118,17 +118,7 @@ class Publish(BuildView):
     @extend_schema(request=_schema(PublishForm), responses={202: BuildSerializer})
     def post(self, request: Request, pk: int) -> Response:
         """Open the challenge, or freeze the benchmark and score every submission on it."""
-        form = PublishForm(_data(request))
+        build, form = self.get_object(), PublishForm(_data(request))
         form.full_clean()
-        builds.request_publication(self.get_object(), **form.cleaned_data)
+        builds.request_publication(build, **form.cleaned_data)
         return Response(self.get_serializer(self.get_object()).data, status=202)
-
-
-class Reveal(BuildView):
-    @extend_schema(request=None, responses=BenchmarkSerializer)
-    def post(self, request: Request, slug: str, number: int) -> Response:
-        """Show a benchmark's scores and truth to everyone. It cannot be undone."""
-        revealing.reveal(
-            benchmark := get_object_or_404(Benchmark, challenge__slug=slug, number=number)
-        )
-        return Response(BenchmarkSerializer(benchmark).data)

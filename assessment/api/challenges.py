@@ -5,6 +5,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import generics, permissions, serializers
 
 from assessment.models import Benchmark, Board, Challenge, DataFile
+from assessment.usecases import access, rules
 
 
 class BoardSerializer(serializers.ModelSerializer[Board]):
@@ -36,9 +37,12 @@ class DownloadSerializer(serializers.ModelSerializer[DataFile]):
 
 
 class ChallengeSerializer(serializers.ModelSerializer[Challenge]):
+    phase = serializers.CharField(help_text="upcoming, open, closed or revealed.")
+    protocol = serializers.JSONField(source="protocol_settings")
+
     class Meta:
         model = Challenge
-        fields = ["slug", "title", "description", "deadline", "accepts_submissions", "is_synthetic"]
+        fields = ["slug", *rules.FIELDS, "phase", "protocol", "is_synthetic"]
 
 
 class ChallengeDetailSerializer(ChallengeSerializer):
@@ -51,12 +55,12 @@ class ChallengeDetailSerializer(ChallengeSerializer):
 
     @extend_schema_field(BenchmarkSerializer(many=True))
     def get_benchmarks(self, challenge: Challenge) -> Any:
-        visible = Benchmark.visible_to(self.context["request"].user).filter(challenge=challenge)
+        visible = access.benchmarks(self.context["request"].user).filter(challenge=challenge)
         return BenchmarkSerializer(visible, many=True).data
 
     @extend_schema_field(DownloadSerializer(many=True))
     def get_downloads(self, challenge: Challenge) -> Any:
-        files = list(DataFile.downloads(challenge).values())
+        files = list(access.downloads(self.context["request"].user, challenge).values())
         return DownloadSerializer(files, many=True, context=self.context).data
 
 

@@ -2,24 +2,25 @@ from typing import Any
 
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from rest_framework import permissions, serializers
+from rest_framework import exceptions, permissions, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
+from assessment.api.tables import TableView
 from assessment.models import Challenge
 from assessment.scoring.protocol import METRICS, MODES
-from assessment.usecases import comparing, history, ranking
-from assessment.usecases.selecting import Selection, select
+from assessment.usecases import access, comparing, history, live, ranking
+from assessment.usecases.selecting import METHODS, Selection, select
 
 Serializer = serializers.Serializer[Any]
 
-_BOARD = [
+BOARD = [
     OpenApiParameter("aspect", description="`mfo`, `bpo`, `cco`, a namespace or `overall`."),
     OpenApiParameter("knowledge", description="One of the protocol's groups, such as `NK`."),
     OpenApiParameter("species", description="A taxon ID, a name, `eukarya` or `prokarya`."),
     OpenApiParameter("mode", enum=MODES, default="full"),
     OpenApiParameter("metric", enum=list(METRICS), description="By default, the protocol's."),
+    OpenApiParameter("methods", enum=list(METHODS), description="All, or each team's best."),
     OpenApiParameter("benchmark", int, description="By default, the latest."),
 ]
 
@@ -36,8 +37,8 @@ class SelectionSerializer(Serializer):
 
 class EntrySerializer(Serializer):
     rank = serializers.IntegerField(allow_null=True)
-    method = serializers.CharField(source="submission.method.name")
-    team = serializers.CharField(source="submission.method.team.name")
+    method = serializers.CharField(source="submission.method.public_name")
+    team = serializers.CharField(source="submission.method.team.public_name")
     baseline = serializers.BooleanField(source="submission.method.is_baseline")
     value = serializers.FloatField(source="score.value", allow_null=True)
     low = serializers.FloatField(source="score.low", allow_null=True)
@@ -46,11 +47,10 @@ class EntrySerializer(Serializer):
     tau = serializers.FloatField(source="score.tau", allow_null=True)
     ties_leader = serializers.BooleanField(allow_null=True)
     post_hoc = serializers.BooleanField(source="is_post_hoc")
-    unranked = serializers.ChoiceField(
-        [ranking.POST_HOC, ranking.LOW_COVERAGE, ranking.UNDEFINED], allow_null=True
-    )
+    unranked = serializers.ChoiceField(ranking.UNRANKED, allow_null=True)
     variant = serializers.CharField(source="submission.variant")
     submission = serializers.IntegerField(source="submission.pk")
+    evaluation = serializers.IntegerField(source="score.evaluation_id")
 
 
 class LeaderboardSerializer(SelectionSerializer):
@@ -60,7 +60,7 @@ class LeaderboardSerializer(SelectionSerializer):
 class CurveSerializer(Serializer):
     submission = serializers.IntegerField(source="entry.submission.pk")
     name = serializers.CharField(source="entry.label")
-    team = serializers.CharField(source="entry.submission.method.team.name")
+    team = serializers.CharField(source="entry.submission.method.team.public_name")
     baseline = serializers.BooleanField(source="entry.submission.method.is_baseline")
     value = serializers.FloatField(source="entry.score.value")
     tau = serializers.FloatField(source="entry.score.tau")
@@ -83,8 +83,8 @@ class ComparisonSerializer(SelectionSerializer):
 
 
 class CourseSerializer(Serializer):
-    method = serializers.CharField(source="method.name")
-    team = serializers.CharField(source="method.team.name")
+    method = serializers.CharField(source="method.public_name")
+    team = serializers.CharField(source="method.team.public_name")
     baseline = serializers.BooleanField(source="method.is_baseline")
     ranks = serializers.ListField(child=serializers.IntegerField(allow_null=True))
     values = serializers.ListField(child=serializers.FloatField(allow_null=True))
@@ -95,12 +95,23 @@ class RanksSerializer(SelectionSerializer):
     results = CourseSerializer(many=True)
 
 
-class BoardView(APIView):
-    permission_classes = [permissions.AllowAny]
+class LiveEntrySerializer(Serializer):
+    rank = serializers.IntegerField(allow_null=True)
+    method = serializers.CharField(source="submission.method.public_name")
+    team = serializers.CharField(source="submission.method.team.public_name")
+    baseline = serializers.BooleanField(source="submission.method.is_baseline")
+    value = serializers.FloatField()
+    submission = serializers.IntegerField(source="submission.pk")
 
-    def ranked(self, slug: str) -> tuple[Selection, list[ranking.Entry]]:
-        selection = self.selected(slug)
-        return selection, ranking.leaderboard(selection)
+
+class LiveBoardSerializer(Serializer):
+    aspect = serializers.CharField(allow_blank=True)
+    metric = serializers.CharField()
+    results = LiveEntrySerializer(many=True)
+
+
+class BoardView(TableView):
+    permission_classes = [permissions.AllowAny]
 
     def selected(self, slug: str) -> Selection:
         challenge = get_object_or_404(Challenge, slug=slug)
@@ -108,15 +119,26 @@ class BoardView(APIView):
 
 
 class Leaderboard(BoardView):
-    @extend_schema(parameters=_BOARD, responses=LeaderboardSerializer)
+    @extend_schema(parameters=BOARD, responses=LeaderboardSerializer)
     def get(self, request: Request, slug: str) -> Response:
         """One leaderboard, best first. `low` and `high` follow a few seconds after `value`."""
-        selection, entries = self.ranked(slug)
+        entries = ranking.leaderboard(selection := self.selected(slug))
         return Response(LeaderboardSerializer({"selection": selection, "results": entries}).data)
 
 
+class Live(BoardView):
+    @extend_schema(parameters=BOARD[:1], responses=LiveBoardSerializer)
+    def get(self, request: Request, slug: str) -> Response:
+        """Before a reveal: rounded, pooled, full-mode scores on a share of the proteins."""
+        if not (benchmark := access.live_benchmark(get_object_or_404(Challenge, slug=slug))):
+            raise exceptions.NotFound("The challenge has no live board.")
+        return Response(
+            LiveBoardSerializer(live.live_board(benchmark, request.GET.get("aspect", ""))).data
+        )
+
+
 class Ranks(BoardView):
-    @extend_schema(parameters=_BOARD, responses=RanksSerializer)
+    @extend_schema(parameters=BOARD, responses=RanksSerializer)
     def get(self, request: Request, slug: str) -> Response:
         """Each method's rank and value on each of `benchmarks`, oldest first."""
         columns, courses = history.history(selection := self.selected(slug))
@@ -127,27 +149,35 @@ class Ranks(BoardView):
 
 class Curves(BoardView):
     @extend_schema(
-        parameters=[*_BOARD, OpenApiParameter("submission", int, many=True)],
+        parameters=[*BOARD, OpenApiParameter("submission", int, many=True)],
         responses=CurvesSerializer,
     )
     def get(self, request: Request, slug: str) -> Response:
         """The metric's curves: of the given submissions, or of the top ten and the baselines."""
-        selection, entries = self.ranked(slug)
-        curves = comparing.curves(entries, request.query_params.getlist("submission"))
+        entries = ranking.ranked_entries(selection := self.selected(slug))
+        curves = comparing.curves(comparing.in_figure(entries, request.GET.getlist("submission")))
+        if request.accepted_renderer.format == "csv":
+            return Response(
+                [
+                    {"method": curve.entry.label, "tau": tau, "x": x, "y": y}
+                    for curve in curves
+                    for tau, x, y in zip(curve.thresholds, curve.x, curve.y, strict=True)
+                ]
+            )
         return Response(CurvesSerializer({"selection": selection, "curves": curves}).data)
 
 
 class HeadToHead(BoardView):
     @extend_schema(
         parameters=[
-            *_BOARD,
+            *BOARD,
             *(OpenApiParameter(side, int, required=True, many=True) for side in comparing.SIDES),
         ],
         responses=ComparisonSerializer,
     )
     def get(self, request: Request, slug: str) -> Response:
         """Two submissions, or the means of two sets of them, on the same resamples."""
-        selection, entries = self.ranked(slug)
+        entries = ranking.ranked_entries(selection := self.selected(slug))
         sides = (comparing.pick(entries, request.GET.getlist(side)) for side in comparing.SIDES)
         outcome = comparing.head_to_head(selection, *sides)
         return Response(ComparisonSerializer({"selection": selection} | vars(outcome)).data)

@@ -10,9 +10,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from assessment.api.tables import TableView
 from assessment.models import Challenge, Evaluation, Score, Submission
 from assessment.models.storage import attachment
-from assessment.usecases import submitting
+from assessment.usecases import access, standing, submitting
 
 
 class UploadSerializer(serializers.Serializer[Any]):
@@ -53,6 +54,7 @@ class EvaluationSerializer(serializers.ModelSerializer[Evaluation]):
 
 class SubmissionSerializer(serializers.ModelSerializer[Submission]):
     url = serializers.HyperlinkedIdentityField(view_name="api-submission")
+    page = serializers.HyperlinkedIdentityField(view_name="submission")
     challenge = serializers.CharField(source="challenge.slug")
     team = serializers.CharField(source="method.team.name")
     method = serializers.CharField(source="method.name")
@@ -60,8 +62,8 @@ class SubmissionSerializer(serializers.ModelSerializer[Submission]):
     class Meta:
         model = Submission
         fields = [
-            *("id", "url", "challenge", "team", "method", "received"),
-            *("file_name", "size", "sha256", "state", "error"),
+            *("id", "url", "page", "challenge", "team", "method", "received"),
+            *("file_name", "size", "sha256", "state", "error", "withdrawn"),
         ]
 
 
@@ -73,12 +75,12 @@ class SubmissionDetailSerializer(SubmissionSerializer):
 
     @extend_schema_field(EvaluationSerializer(allow_null=True))
     def get_evaluation(self, submission: Submission) -> Any:
-        visible = Evaluation.visible_to(self.context["request"].user)
+        visible = access.evaluations(self.context["request"].user)
         latest = visible.filter(submission=submission).last()
         return latest and EvaluationSerializer(latest).data
 
 
-class Submissions(generics.ListAPIView[Submission]):
+class Submissions(TableView, generics.ListAPIView[Submission]):
     """Your team's submissions, newest first."""
 
     serializer_class = SubmissionSerializer
@@ -87,7 +89,7 @@ class Submissions(generics.ListAPIView[Submission]):
 
     def get_queryset(self) -> QuerySet[Submission]:
         challenge = get_object_or_404(Challenge, slug=self.kwargs["slug"])
-        return Submission.readable_by(self.request.user).filter(method__team__challenge=challenge)
+        return access.submissions(self.request.user).filter(method__team__challenge=challenge)
 
     @extend_schema(request=UploadSerializer, responses={201: SubmissionSerializer})
     def post(self, request: Request, slug: str) -> Response:
@@ -108,12 +110,21 @@ class SubmissionDetail(generics.RetrieveAPIView[Submission]):
     queryset = Submission.objects.none()
 
     def get_queryset(self) -> QuerySet[Submission]:
-        return Submission.readable_by(self.request.user)
+        return access.submissions(self.request.user)
+
+
+class Withdraw(APIView):
+    @extend_schema(request=None, responses=SubmissionSerializer)
+    def post(self, request: Request, pk: int) -> Response:
+        """Take a submission off every board, for good."""
+        submission = get_object_or_404(access.submissions(request.user), pk=pk)
+        standing.withdraw(cast(User, request.user), submission)
+        return Response(SubmissionSerializer(submission, context={"request": request}).data)
 
 
 class SubmissionFile(APIView):
     @extend_schema(responses={(200, "application/octet-stream"): bytes})
     def get(self, request: Request, pk: int) -> FileResponse:
         """The file, as it was uploaded."""
-        submission = get_object_or_404(Submission.readable_by(request.user), pk=pk)
+        submission = get_object_or_404(access.submissions(request.user), pk=pk)
         return attachment(submission.file, submission.file_name)

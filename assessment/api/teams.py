@@ -1,49 +1,119 @@
-from typing import Any, cast
+from typing import Any
 
-from django.contrib.auth.models import User
+from django.db import transaction
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from drf_spectacular.utils import extend_schema
 from rest_framework import exceptions, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
+from assessment.api.base import SignedInView
 from assessment.models import Challenge, Team
-from assessment.usecases import teams
+from assessment.usecases import standing, submitting, teams
 
 
-class TeamSerializer(serializers.Serializer[Any]):
+class TeamSettingsSerializer(serializers.Serializer[Any]):
+    is_anonymous = serializers.BooleanField(required=False)
+    shares_predictions = serializers.BooleanField(required=False, help_text="After a reveal.")
+
+
+class NewTeamSerializer(TeamSettingsSerializer):
     name = serializers.CharField()
-    members = serializers.ListField(
-        source="memberships.all", child=serializers.CharField(), read_only=True
-    )
-    shares_predictions = serializers.BooleanField(
-        required=False, help_text="In the bundles of revealed benchmarks."
-    )
-    invitation = serializers.SerializerMethodField(help_text="Whoever opens it may join.")
-
-    def get_invitation(self, team: Team) -> str:
-        path = reverse("join", args=[team.invitation])
-        return str(self.context["request"].build_absolute_uri(path))
 
 
-class OwnTeam(APIView):
+class TeamChangeSerializer(TeamSettingsSerializer):
+    captain = serializers.CharField(required=False)
+    final_methods = serializers.ListField(child=serializers.CharField(), required=False)
+
+
+class TeamSerializer(NewTeamSerializer):
+    id = serializers.IntegerField()
+    public_name = serializers.CharField()
+    members = serializers.ListField(source="memberships.all", child=serializers.CharField())
+    captain = serializers.SerializerMethodField()
+    invitation = serializers.SerializerMethodField(help_text="The captain alone sees it.")
+    final_methods = serializers.SerializerMethodField()
+    uploads_used = serializers.SerializerMethodField()
+    disqualification = serializers.CharField(allow_blank=True)
+
+    def get_captain(self, team: Team) -> str | None:
+        return (
+            team.memberships.filter(is_captain=True)
+            .values_list("user__username", flat=True)
+            .first()
+        )
+
+    def get_invitation(self, team: Team) -> str | None:
+        request = self.context["request"]
+        if not teams.is_captain(request.user, team):
+            return None
+        return str(request.build_absolute_uri(reverse("join", args=[team.invitation])))
+
+    def get_final_methods(self, team: Team) -> list[str]:
+        return list(team.methods.filter(is_final=True).values_list("name", flat=True))
+
+    def get_uploads_used(self, team: Team) -> int:
+        return len(submitting.uploads_used(team))
+
+
+class TeamView(SignedInView):
     serializer_class = TeamSerializer
 
+    def own(self, slug: str) -> Team:
+        if team := teams.team_of(self.user, get_object_or_404(Challenge, slug=slug)):
+            return team
+        raise exceptions.NotFound("You have no team in this challenge.")
+
+    def shown(self, team: Team, status: int = 200) -> Response:
+        return Response(TeamSerializer(team, context={"request": self.request}).data, status=status)
+
+
+class OwnTeam(TeamView):
     def get(self, request: Request, slug: str) -> Response:
         """Your team in this challenge."""
-        team = teams.team_of(request.user, get_object_or_404(Challenge, slug=slug))
-        if not team:
-            raise exceptions.NotFound("You have no team in this challenge.")
-        return Response(TeamSerializer(team, context={"request": request}).data)
+        return self.shown(self.own(slug))
 
-    @extend_schema(responses={201: TeamSerializer})
+    @extend_schema(request=NewTeamSerializer, responses={201: TeamSerializer})
     def post(self, request: Request, slug: str) -> Response:
-        """Form a team."""
+        """Form a team, with you as its captain."""
         challenge = get_object_or_404(Challenge, slug=slug)
-        given = TeamSerializer(data=request.data)
-        given.is_valid(raise_exception=True)
-        team = teams.create_team(cast(User, request.user), challenge, given.validated_data["name"])
-        teams.share_predictions(team, given.validated_data.get("shares_predictions", False))
-        return Response(TeamSerializer(team, context={"request": request}).data, status=201)
+        return self.shown(
+            teams.create_team(self.user, challenge, **self.checked(NewTeamSerializer)), 201
+        )
+
+    @extend_schema(request=TeamChangeSerializer)
+    def patch(self, request: Request, slug: str) -> Response:
+        """Any member may choose the final methods. The rest is the captain's."""
+        team, changes = self.own(slug), self.checked(TeamChangeSerializer)
+        captain, finals = changes.pop("captain", None), changes.pop("final_methods", None)
+        with transaction.atomic():
+            teams.change_settings(self.user, team, **changes)
+            if finals is not None:
+                standing.choose_finals(self.user, team, finals)
+            if captain:
+                teams.make_captain(self.user, team, captain)
+        return self.shown(team)
+
+
+class Member(TeamView):
+    def delete(self, request: Request, slug: str, username: str) -> Response:
+        """Leave the team or, as its captain, remove a member."""
+        teams.remove_member(self.user, self.own(slug), username)
+        return Response(status=204)
+
+
+class Invitation(TeamView):
+    @extend_schema(request=None)
+    def post(self, request: Request, slug: str) -> Response:
+        """Replace the invitation."""
+        teams.renew_invitation(self.user, team := self.own(slug))
+        return self.shown(team)
+
+
+class Join(TeamView):
+    @extend_schema(request=None)
+    def post(self, request: Request, invitation: str) -> Response:
+        """Join the team that gave you this invitation."""
+        teams.join_team(self.user, team := get_object_or_404(Team, invitation=invitation))
+        return self.shown(team)

@@ -1,6 +1,16 @@
 from django.urls import path
 
-from assessment.api import builds, challenges, leaderboards, submissions, teams
+from assessment.api import (
+    builds,
+    challenges,
+    exploring,
+    leaderboards,
+    organising,
+    submissions,
+    teams,
+    tokens,
+    uploads,
+)
 
 _CHALLENGE = "challenges/<slug:slug>"
 
@@ -15,12 +25,38 @@ urlpatterns = [
     path(f"{_CHALLENGE}/submissions/", submissions.Submissions.as_view(), name="api-submissions"),
     path("submissions/<int:pk>/", submissions.SubmissionDetail.as_view(), name="api-submission"),
     path("submissions/<int:pk>/file/", submissions.SubmissionFile.as_view(), name="api-file"),
+    path("submissions/<int:pk>/withdraw/", submissions.Withdraw.as_view(), name="api-withdraw"),
+    path(f"{_CHALLENGE}/live/", leaderboards.Live.as_view(), name="api-live"),
+    path(f"{_CHALLENGE}/team/invitation/", teams.Invitation.as_view(), name="api-invitation"),
+    path(f"{_CHALLENGE}/team/members/<str:username>/", teams.Member.as_view(), name="api-member"),
+    path("join/<slug:invitation>/", teams.Join.as_view(), name="api-join"),
+    path(f"{_CHALLENGE}/uploads/", uploads.Uploads.as_view(), name="api-uploads"),
+    path("uploads/<uuid:pk>/", uploads.Piece.as_view(), name="api-upload"),
+    path("uploads/<uuid:pk>/finish/", uploads.Finish.as_view(), name="api-finish"),
+    path("tokens/", tokens.Tokens.as_view(), name="api-tokens"),
+    path("tokens/<int:pk>/", tokens.Token.as_view(), name="api-token"),
+    path(f"{_CHALLENGE}/rules/", organising.Rules.as_view(), name="api-rules"),
+    path(f"{_CHALLENGE}/events/", organising.Events.as_view(), name="api-events"),
+    path(f"{_CHALLENGE}/teams/", organising.Teams.as_view(), name="api-teams"),
+    path(
+        f"{_CHALLENGE}/teams/<int:pk>/disqualify/",
+        organising.Disqualify.as_view(),
+        name="api-disqualify",
+    ),
+    path(f"{_CHALLENGE}/keywords/", exploring.Keywords.as_view(), name="api-keywords"),
+    path(f"{_CHALLENGE}/bins/", exploring.Bins.as_view(), name="api-bins"),
+    path(f"{_CHALLENGE}/grid/", exploring.Grid.as_view(), name="api-grid"),
+    path("evaluations/<int:pk>/scores/", exploring.Scores.as_view(), name="api-scores"),
+    path("evaluations/<int:pk>/extremes/", exploring.Extremes.as_view(), name="api-extremes"),
+    path("evaluations/<int:pk>/protein/", exploring.Protein.as_view(), name="api-protein"),
     path("builds/", builds.NewChallenge.as_view(), name="api-build-challenge"),
     path(f"{_CHALLENGE}/builds/", builds.NewBenchmark.as_view(), name="api-build-benchmark"),
     path("builds/<int:pk>/", builds.BuildDetail.as_view(), name="api-build"),
     path("builds/<int:pk>/species/", builds.TermCounts.as_view(), name="api-term-counts"),
     path("builds/<int:pk>/publish/", builds.Publish.as_view(), name="api-publish"),
     path(
-        f"{_CHALLENGE}/benchmarks/<int:number>/reveal/", builds.Reveal.as_view(), name="api-reveal"
+        f"{_CHALLENGE}/benchmarks/<int:number>/reveal/",
+        organising.Reveal.as_view(),
+        name="api-reveal",
     ),
 ]

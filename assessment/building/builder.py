@@ -63,8 +63,7 @@ class Builder:
     def annotation_rows(self) -> pl.DataFrame:
         """What `preview.annotations_per_species` counts."""
         rows = pl.concat(s.rows.with_columns(release=pl.lit(n)) for n, s in self._releases.items())
-        own = self._targets.links.join(self._targets.taxa, "target").unique("protein")
-        rows = rows.update(own.select("protein", "taxon"), on="protein")
+        rows = rows.update(self._targets.taxa_of_proteins(), on="protein")
         rows = rows.join(self._names, "taxon", "left").filter(pl.col("number") != ABSENT)
         return rows.select("release", "protein", "term", "taxon", species="name").unique()
 
@@ -94,7 +93,8 @@ class Builder:
     @cached_property
     def _names(self) -> pl.DataFrame:
         """Columns: taxon, name, domain."""
-        taxa = pl.concat(t.select("taxon") for t in (self._targets.taxa, self._targets.annotated))
+        targets = self._targets
+        taxa = pl.concat(t.select("taxon") for t in (targets.taxa_of_proteins(), targets.annotated))
         sources = (self._paths.get(role) for role in ("species", "taxdump"))
         return describe_species(taxa.drop_nulls().unique(), *sources).sort("taxon")
 
@@ -108,6 +108,12 @@ class Builder:
         for role in self._paths.keys() & {"ontology", "ia", "terms"}:
             shutil.copyfile(self._paths[role], folder / folder_name(role, self._paths[role]))
         (folder / FILES["protocol"]).write_text(self._recipe.protocol.to_json())
+        t0 = t0.update(
+            targets.taxa_of_proteins().join(
+                t0.filter(pl.col("taxon").is_null()), "protein", "semi"
+            ),
+            on="protein",
+        )
         trained = Names.among(t0["protein"])
         if "ia" not in self._paths:
             weights = information_accretion(annotations(t0, "protein", trained), ontology)

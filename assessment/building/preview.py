@@ -44,8 +44,7 @@ def describe(
     return {
         "targets": len(files.targets),
         "releases": [
-            {"name": name, "file": sieve.file, "steps": sieve.summary()}
-            | {"newest": str(sieve.rows["date"].max() or "")}
+            {"name": name, "file": sieve.file, "steps": sieve.summary()} | {"newest": sieve.newest}
             for name, sieve in sieves.items()
         ],
         "sets": [
@@ -55,7 +54,13 @@ def describe(
             for (aspect, group), chosen in sets.items()
         ],
         "species": _sizes(sets, species),
-        "cautions": list(_cautions(recipe, files, t0, sets)),
+        "cautions": [
+            *(
+                f"{s.file} has no evidence codes, so every row counts."
+                for s in _without_evidence(sieves)
+            ),
+            *_cautions(recipe, files, t0, sets),
+        ],
     }
 
 
@@ -83,6 +88,11 @@ def annotations_per_species(
         "name": ontology.term_names[term],
         "species": table.to_dicts(),
     }
+
+
+def _without_evidence(sieves: dict[str, Sieve]) -> list[Sieve]:
+    by_file = {sieve.file: sieve for sieve in sieves.values()}
+    return [sieve for sieve in by_file.values() if sieve.rows["evidence"].is_null().all()]
 
 
 def _groups(files: ChallengeFiles) -> Sets:

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from assessment.formats import cells
+from assessment.formats import cells, gaf
 from assessment.formats.release import EXACT_PROTEINS, Release, dates
 from assessment.scoring.annotations import Annotations
 from assessment.scoring.aspects import find_aspect
@@ -38,22 +38,27 @@ class Sieve:
             numbers,
             "evidence",
             "taxon",
-            protein="target",
+            protein=gaf.proteins(table.rows["target"]),
             term=pl.coalesce(ontology.terms.series.gather(known), cells.tidy(table.rows["term"])),
             date=dates(table),
             aspect=pl.coalesce(aspects.gather(known), pl.col("aspect").replace(meanings)).cast(
                 pl.String
             ),
         ).with_columns(pl.when(pl.col("aspect").is_in(list(ontology.aspects))).then("aspect"))
-        accepted = pl.concat([rows["protein"], release.negated["target"]])
+        aside, proteins = release.set_aside, rows["protein"]
+        others = aside.filter(reason="not_a_protein")["target"]
         read = {"rule": "In the file", "rows": release.rows_read, "proteins": release.proteins_read}
         read["is_estimate"] = release.proteins_read >= EXACT_PROTEINS
-        steps = (
-            read,
-            _left("Evidence code not accepted", accepted),
-            _left("Negated", rows["protein"]),
-        )
-        return cls(table.name, rows, steps)
+        steps = [read, _left("Evidence code not accepted", pl.concat([proteins, aside["target"]]))]
+        steps.append(_left("Negated", pl.concat([proteins, others])))
+        steps += [_left("A complex or an RNA", proteins)] if len(others) else []
+        return cls(table.name, rows, tuple(steps))
+
+    @property
+    def newest(self) -> str:
+        """The last day with an annotation, or nothing. A day to come is a slip of the keyboard."""
+        days = self.rows["date"]
+        return str(days.filter(days <= date.today()).max() or "")
 
     def without(self, rule: str, is_removed: pl.Expr | pl.Series) -> "Sieve":
         rows = self.rows.remove(is_removed)

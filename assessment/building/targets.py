@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from assessment.formats import tables
+from assessment.formats import gaf, tables
 from assessment.formats.fasta import read_fasta
 from assessment.formats.species import TAXON_IN_CAFA_ID
 from assessment.scoring.errors import InputError
@@ -34,7 +34,7 @@ class Targets:
         """Columns: target, and protein as the releases name it."""
         targets = self.names.series.to_frame("target")
         if "id_map" not in self.paths:
-            return targets.with_columns(protein="target")
+            return targets.with_columns(protein=gaf.proteins(targets["target"]))
         given = tables.read_id_map(self.paths["id_map"])
         turned = given.select(target="protein", protein="target")
         known = max((targets.join(pairs, "target") for pairs in (given, turned)), key=len)
@@ -44,7 +44,8 @@ class Targets:
                 f"“{given['target'][0]}”, and the targets look like “{self.names[0]}”."
             )
         unmapped = targets.join(known, "target", "anti").with_columns(protein="target")
-        return pl.concat([known, unmapped]).sort("target", "protein")
+        links = pl.concat([known, unmapped])
+        return links.with_columns(gaf.proteins(links["protein"])).unique().sort(pl.all())
 
     @cached_property
     def sequences(self) -> pl.DataFrame:
@@ -68,6 +69,12 @@ class Targets:
             sources.insert(0, tables.read_taxa(self.paths["taxa"]).rename({"target": "protein"}))
         found = (self._of_targets(s.cast({"taxon": pl.Int32}), "taxon") for s in sources)
         return pl.concat(found).unique("target", keep="first").sort("target")
+
+    def taxa_of_proteins(self) -> pl.DataFrame:
+        """Columns: protein and taxon, where the targets' species or a sequence's header say."""
+        own = self.links.join(self.taxa, "target", maintain_order="left").drop("target")
+        others = self._records.select("protein", pl.col("taxon").cast(pl.Int32)).drop_nulls()
+        return pl.concat([own, others]).unique("protein", keep="first")
 
     def _of_targets(self, table: pl.DataFrame, column: str) -> pl.DataFrame:
         """Look each target up by its own name, and then by its accessions."""

@@ -117,9 +117,9 @@ def resplit(lines: pl.Series, layout: Layout) -> pl.DataFrame:
     """
     cells = lines.str.extract_all(r"\S+")
     width = len(list(filter(None, layout.sample[0])))
-    cells = pl.select(pl.when(cells.list.len() == width).then(cells)).to_series().list
+    whole = pl.select(pl.when(cells.list.len() == width).then(cells)).to_series().list
     places = layout.positions.items()
-    return pl.DataFrame({name: cells.get(place, null_on_oob=True) for name, place in places})
+    return pl.DataFrame({name: whole.get(place, null_on_oob=True) for name, place in places})
 
 
 @kernel

@@ -21,20 +21,25 @@ TARGET = Column(
         *("target", "targetid", "entryid", "protein", "proteinid", "accession", "entry"),
         *("uniprot", "uniprotid", "query", "geneproductid", "gene", "geneid", "id"),
     ),
-    hint="^(protein|target|query|gene|seq|uniprot)",
+    hints=("^(protein|target|query|gene|seq|uniprot)[a-z]*$",),
 )
 _TERM_HEADERS = (
     *("term", "termid", "goid", "goterm", "go", "gotermid", "gotermecnumber"),
     *("hpoid", "hpoterm", "hpotermid"),
 )
-_SCORE_HEADERS = ("score", "confidence", "probability", "prob", "prediction", "pred", "value")
+_SCORE_HEADERS = ("score", "confidence", "probability", "prob")
 
 
 def is_number(cell: str) -> bool:
     return bool(re.fullmatch(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", cell))
 
 
-SCORE = Column("score", _SCORE_HEADERS, resembles=is_number, hint="score|prob|confid")
+SCORE = Column(
+    "score",
+    _SCORE_HEADERS,
+    resembles=is_number,
+    hints=("score|prob|confid", "^(prediction|pred|value)$"),
+)
 
 
 def term_column(ontology: Ontology) -> Column:

@@ -11,7 +11,7 @@ from assessment.formats.layout import Column, Layout, excerpt, find_layout, firs
 from assessment.scoring.arrays import Ints
 
 _NO_SCORES = "it has no scores, so each term gets 1"
-_PAIR = re.compile(r"[^\t]+\t+[A-Za-z]+:\d+\|[^\t|]*\d[^\t|:]*(\t|$)")
+_PAIR = re.compile(r"[^\t]+\s[A-Za-z]+:\d+\|[^\s|:]*\d[^\s|:]*(\s|$)")
 _MATCH = re.compile(r"[^\t]+\t[0-9A-Fa-f]{32}\t\d+\t")
 _PANNZER_SCORES = ("argotppv", "rm3ppv", "hygeppv", "jacppv", "sansppv", "ppv")
 
@@ -30,10 +30,13 @@ class Dialect:
         lines = block.lines()
         table = lines.to_frame("text").with_row_index("line")[block.skip :]
         table = table.filter(~holds_nothing(table["text"]))
-        table = table.with_columns(cells=pl.col("text").str.split("\t"))
+        text = pl.col("text")
+        if self.terms_at is None and b" " in block.text:
+            text = text.str.strip_chars().str.replace_all(" ", "\t", literal=True)
+        table = table.with_columns(cells=text.str.split("\t"))
         cells = pl.col("cells").list
-        for line, text in table.filter(cells.len() < self.fewest_cells)["line", "text"][:1].rows():
-            raise LineError(line, f"the row is cut short. It reads {excerpt(text)}.")
+        for line, cut in table.filter(cells.len() < self.fewest_cells)["line", "text"][:1].rows():
+            raise LineError(line, f"the row is cut short. It reads {excerpt(cut)}.")
         if self.terms_at is None:
             items, parts = cells.slice(1), pl.col("item").str.split_exact("|", 1).struct
             values = {"term": parts[0], "score": parts[1]}
@@ -41,7 +44,9 @@ class Dialect:
             items = cells.get(self.terms_at, null_on_oob=True).str.extract_all(r"[A-Za-z]+:\d+")
             values = {"term": pl.col("item"), "score": pl.lit("1")}
         rows = table.select("line", target=cells.first().str.extract(r"(\S+)"), item=items)
-        rows = rows.explode("item", empty_as_null=False).filter(pl.col("item") != "")
+        rows = rows.explode("item", empty_as_null=False).filter(
+            pl.col("item").str.contains(":", literal=True)
+        )
         numbers = rows["line"].to_numpy().astype(np.int32)
         return rows.select("target", **values), numbers, len(lines)
 

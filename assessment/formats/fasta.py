@@ -43,7 +43,7 @@ def read_fasta(path: Path) -> pl.DataFrame:
     records = headers.select(
         "line",
         protein=tidy_targets(headers["text"].str.extract(r"^>\s*(\S+)")),
-        taxon=line.str.extract(r"\bOX=(\d+)").cast(pl.Int64, strict=False),
+        taxon=line.str.extract(r"\bOX=([1-9]\d{0,8})\b").cast(pl.Int64, strict=False),
         sequence="sequence",
     ).unique(["protein", "sequence"], keep="first", maintain_order=True)
     faults = {

@@ -12,7 +12,7 @@ from assessment.formats import tables
 from assessment.formats.fasta import read_fasta
 from assessment.formats.obo import read_ontology
 from assessment.formats.predictions import PredictionReader
-from assessment.formats.release import read_release
+from assessment.formats.release import read_annotations, read_release
 from assessment.formats.report import Report
 from assessment.formats.screen import read_screen, read_screen_term
 from assessment.formats.sources import is_litter, open_source, stem
@@ -40,12 +40,15 @@ FILES = {
     "ia": "ia.tsv",
     "known": "known.tsv",
     "terms": "terms.txt",
+    "public": "public.txt",
     "screen": "screen.tsv",
     "screen_term": "term.txt",
     "ids": "ids.tsv",
     "example": "example.tsv",
+    "identities": "identities.tsv",
     "protocol": "protocol.json",
 }
+_ALIKE = (["tsv", "csv", "txt", "tab", "parquet"], ["fasta", "fa", "faa"])
 _PACKED = ("", ".gz", ".bz2", ".xz", ".zst", ".zip")
 
 
@@ -73,7 +76,9 @@ def find_files(folder: Path) -> dict[str, Path]:
         raise InputError(f"{folder} is not a folder.")
     found = {}
     for role, name in FILES.items():
-        spellings = [name + ending for ending in _PACKED]
+        base, _, kind = name.rpartition(".")
+        kinds = next((alike for alike in _ALIKE if kind in alike), [kind])
+        spellings = [f"{base}.{one}{ending}" for one in kinds for ending in _PACKED]
         paths = [path for path in files_in(folder) if path.name.lower() in spellings]
         if len(paths) > 1:
             raise InputError(f"{folder} has both {paths[0].name} and {paths[1].name}. Keep one.")
@@ -169,7 +174,7 @@ class ChallengeFiles:
     def truth(self) -> Annotations:
         if self.is_screen:
             return read_screen(self.path("screen"), self.paths.get("ids"))
-        return self._annotations(tables.read_annotations(self.path("truth"), self.ontology))
+        return self._annotations(self._read("truth"))
 
     @cached_property
     def weights(self) -> Floats | None:
@@ -182,8 +187,13 @@ class ChallengeFiles:
         return None
 
     def benchmark(self, proteins: Names | None = None) -> Benchmark:
-        """The whole benchmark, or the part of it among `proteins`."""
+        """The proteins among `proteins`, or all but those that a live board was scored on."""
         truth, ontology = self.truth, self.ontology
+        if proteins is None and "public" in self.paths:
+            public = tables.read_proteins(self.paths["public"]).series
+            proteins = Names(
+                truth.proteins.series.filter(~truth.proteins.series.is_in(public.implode()))
+            )
         if proteins is not None:
             truth = truth.take(np.flatnonzero(proteins.positions(truth.proteins.series) >= 0))
         known, knowledge = self.paths.get("known"), self.paths.get("knowledge")
@@ -192,7 +202,7 @@ class ChallengeFiles:
             self.protocol,
             truth,
             self.weights,
-            self._annotations(tables.read_annotations(known, ontology)) if known else None,
+            self._annotations(self._read("known")) if known else None,
             self._terms_of_interest(),
             tables.read_knowledge(knowledge, ontology) if knowledge else None,
             self.species,
@@ -217,6 +227,9 @@ class ChallengeFiles:
         return PredictionReader(
             self.ontology, targets, self.protocol.term_cap, implied_term, are_all_targets
         )
+
+    def _read(self, role: str) -> tables.Table:
+        return read_annotations(self.path(role), self.ontology, self.protocol.evidence)
 
     def _annotations(self, table: tables.Table) -> Annotations:
         self.reports.append(table.report)

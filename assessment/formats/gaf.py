@@ -42,7 +42,7 @@ def rows(block: Block) -> pl.DataFrame:
             raise _cut_short(line - 1, text)
         table = table.join(odd.filter(is_blank), "line", "anti", maintain_order="left")
     _refuse_cut_ending(block)
-    return table.drop("database", "assigned_by")
+    return table.drop("assigned_by")
 
 
 def proteins(cells: pl.Series) -> pl.Series:
@@ -53,7 +53,9 @@ def proteins(cells: pl.Series) -> pl.Series:
 def _refuse_cut_ending(block: Block) -> None:
     if not block.text.endswith(b"\n") and block.text.count(b"\n"):
         *_, before, last = block.text.rsplit(b"\n", 2)
-        if 0 < last.count(b"\t") < before.count(b"\t"):
+        # An editor may strip the last row's empty columns, but leaves its last word whole.
+        is_whole = block.text.count(b"\t" + last.rpartition(b"\t")[2] + b"\t") > 0
+        if 0 < last.count(b"\t") < before.count(b"\t") and not is_whole:
             raise _cut_short(block.text.count(b"\n"), last.decode(errors="replace"))
 
 

@@ -23,7 +23,7 @@ class Column:
     recognises: Callable[[str], object] | None = None  # tells its cells from titles and headers
     optional: bool = False
     resembles: Callable[[str], object] | None = None  # finds it where no header names it
-    hint: str = "$^"  # a pattern for headers that are not listed
+    hints: tuple[str, ...] = ()  # patterns for headers that are not listed, the surest first
 
 
 @dataclass(frozen=True)
@@ -60,12 +60,19 @@ def find_layout(name: str, block: bytes, columns: Sequence[Column]) -> Layout:
     """
     lines = first_lines(block)
     tables = {separator: [_split(line, separator) for line in lines] for separator in SEPARATORS}
-    for guess in (_in_order, _by_content):
-        layouts = [
+
+    def best(guess: Callable[[list[list[str]], Sequence[Column]], Positions]) -> Layout:
+        layouts = (
             _layout(lines, rows, s, guess(rows, columns), columns) for s, rows in tables.items()
-        ]
-        if (layout := max(layouts, key=lambda layout: len(layout.sample))).sample:
-            return layout
+        )
+        return max(layouts, key=lambda layout: len(layout.sample))
+
+    layout = best(_in_order)
+    if not _is_plausible(layout, columns) and (other := best(_by_content)).sample:
+        layout = other
+    if layout.sample:
+        _refuse_several_terms(name, layout)
+        return layout
     content = [(n, line) for n, line in enumerate(lines, 1) if line and not is_comment(line)]
     wanted = ", ".join(column.name for column in columns if not column.optional)
     if not content:
@@ -92,7 +99,8 @@ def named_positions(cells: list[str], columns: Sequence[Column]) -> Positions | 
     positions = {}
     for column in columns:
         listed = [word for word in column.headers if word in words]
-        found = listed[:1] or [word for word in words if re.search(column.hint, word) and word]
+        hinted = ([word for word in words if re.search(hint, word)] for hint in column.hints)
+        found = listed[:1] or next(filter(None, hinted), [])
         if len(found) == 1 and words.count(found[0]) == 1:
             positions[column.name] = words.index(found[0])
         elif not column.optional:
@@ -102,6 +110,35 @@ def named_positions(cells: list[str], columns: Sequence[Column]) -> Positions | 
 
 def header_word(cell: str) -> str:
     return re.sub("[^a-z0-9]", "", cell.lower())
+
+
+def _is_plausible(layout: Layout, columns: Sequence[Column]) -> bool:
+    def looks_right(column: Column) -> bool:
+        place = layout.positions[column.name]
+        cells = [row[place] for row in layout.sample if row[place:]]
+        return any(map(column.resembles or bool, cells))
+
+    return bool(layout.sample) and all(looks_right(c) for c in columns if not c.optional)
+
+
+def _refuse_several_terms(name: str, layout: Layout) -> None:
+    """All but the first would pass for extra columns."""
+    if layout.header or "term" not in layout.positions:
+        return
+    for row in layout.sample:
+        prefix = row[layout.positions["term"]].upper().rstrip("0123456789")
+        if (
+            sum(
+                cell.upper().removeprefix(prefix).isdecimal() and cell.upper().startswith(prefix)
+                for cell in row
+            )
+            > 1
+            and prefix
+        ):
+            raise InputError(
+                f"{name} has several terms in one row, as in {excerpt(' '.join(row))}. "
+                "Give each term a row of its own, or name the columns in a header line."
+            )
 
 
 def _layout(
@@ -153,10 +190,12 @@ def _by_content(rows: list[list[str]], columns: Sequence[Column]) -> Positions:
     widths = Counter(map(len, rows))
     by_place = zip(*(cells for cells in rows if widths[len(cells)] * 2 > len(rows)), strict=True)
     free = {place: cells for place, cells in enumerate(by_place) if place or not _is_index(cells)}
-    positions = {}
+    positions: Positions = {}
     for column in needed:
         fits = column.recognises or column.resembles or bool
         places = [place for place, cells in free.items() if all(map(fits, cells))]
+        if fits is bool and 0 in places and 1 in positions.values():
+            places = [0]  # it stands where it should, and the other words are extra columns
         if len(places) != 1:
             return {}
         positions[column.name] = places[0]
@@ -181,16 +220,21 @@ def _place(column: Column, sample: list[list[str]], taken: Positions) -> int | N
 
 def _split(line: str, separator: str) -> list[str]:
     text = " ".join(line.split()) if separator == " " else line.replace("\r", "")
-    quoting = csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL
-    cells = next(
-        csv.reader([text], delimiter=separator, skipinitialspace=True, quoting=quoting), []
-    )
+    cells = text.split("\t")
+    if separator != "\t":
+        cells = next(csv.reader([text], delimiter=separator, skipinitialspace=True), [])
     return [cell.strip().strip("\"'\u200b\ufeff") for cell in cells]
 
 
 def _is_row(cells: list[str], positions: Positions, columns: Sequence[Column]) -> bool:
-    return bool(positions) and all(
-        positions[column.name] < len(cells) and column.recognises(cells[positions[column.name]])
-        for column in columns
-        if column.recognises
+    target = cells[positions["target"] :][:1] if "target" in positions else []
+    is_split_right = not re.search("[\t,;]", "".join(target))
+    return (
+        bool(positions)
+        and is_split_right
+        and all(
+            positions[column.name] < len(cells) and column.recognises(cells[positions[column.name]])
+            for column in columns
+            if column.recognises
+        )
     )

@@ -11,7 +11,7 @@ from pathlib import Path
 import polars as pl
 
 from assessment.formats import cells, limits
-from assessment.formats.ambiguity import refuse_ambiguous_scores
+from assessment.formats.ambiguity import refuse_ambiguous_scores, refuse_wrong_direction
 from assessment.formats.blocks import Block, LineError
 from assessment.formats.cells import SCORE, TARGET
 from assessment.formats.dialects import find_dialect, pannzer_layout
@@ -138,6 +138,7 @@ class PredictionReader:
             raise InputError(f"{name} needs the columns {', '.join(wanted)}. It has {names}.")
         positions = positions or {column: place for place, column in enumerate(wanted)}
         frame = frame.select(pl.nth(place).alias(column) for column, place in positions.items())
+        refuse_wrong_direction(name, names[positions["score"]])
         budget.foresee(rows=frame.select(pl.len()).collect().item())
         origins = (f"{column} from {excerpt(names[place])}" for column, place in positions.items())
         part = Part(name, f"{', '.join(origins)}, as typed columns")

@@ -8,6 +8,7 @@ import polars as pl
 from assessment.formats import tables
 from assessment.formats.cells import TARGET, term_column
 from assessment.formats.folder import FILES, ChallengeFiles, files_in, find_files
+from assessment.formats.release import read_annotations
 from assessment.formats.sources import open_source, stem
 from assessment.formats.species import describe_species
 from assessment.formats.writing import write_species, write_table
@@ -46,7 +47,8 @@ def open_folder(
     if usual and not protocol and "protocol" not in find_files(folder):
         files.protocol = named_protocol(usual)
     if "targets" in given:
-        found.pop("target_list", None)
+        for listed in (found, files.paths):
+            listed.pop("target_list", None)
         role = "targets" if tables.is_fasta(given["targets"]) else "target_list"
         given = {role if name == "targets" else name: path for name, path in given.items()}
     files.paths = found | files.paths | given
@@ -70,7 +72,7 @@ def _cafa(folder: Path, files: ChallengeFiles) -> dict[str, pl.DataFrame]:
     ontology, truth, groups = files.ontology, [], []
     for path in _matches(folder, "groundtruth/leafonly_*"):
         if find_aspect(stem(path.name).partition("_")[2], ontology.aspects):
-            truth.append(tables.read_annotations(path, ontology).rows.drop("line"))
+            truth.append(read_annotations(path, ontology, ()).rows.select("target", "term"))
     for path in _matches(folder, "lists/*"):
         name = re.fullmatch(r"(\w+?)_\w+_type([12])", stem(path.name))
         if name and (aspect := find_aspect(name[1], ontology.aspects)) and path.stat().st_size:

@@ -30,10 +30,11 @@ COLUMNS = ("target", "term", "evidence", "date", "aspect", "taxon")
 EXACT_PROTEINS = 1 << 20
 
 _OTHER_EVIDENCE = "IBA IBD IKR IRD ISS ISO ISA ISM IGC RCA NAS ND IEA NR PCS ICE"
-_EVIDENCE = "|".join([*WIDE_EVIDENCE, *_OTHER_EVIDENCE.split(), r"ECO:\d+"])
+_EVIDENCE = f"({'|'.join([*WIDE_EVIDENCE, *_OTHER_EVIDENCE.split(), 'ECO'])})(:.*)?"
 _DATE = r"\d{1,4}[-/.]\w{1,3}[-/.]\d{1,4}.*|(19|20)\d{6}"
 _QUALIFIER = r"(NOT|enables|involved_in|located_in|part_of|is_active_in|\w+_(to|with|of\w*))\b.*"
-_NEGATED = r"(?i)(^|[|\s,])NOT($|[|\s,_])"
+_NEGATED = r"(?i)(^|[|\s,])NOT($|[|\s,_])|^(true|yes|1)$"
+_NOT_PROTEINS = ["ComplexPortal", "IntAct", "RNAcentral"]  # databases within UniProt-GOA
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class Release:
     """`table` has the COLUMNS, null where the file lacks one. The rest counts what was left out."""
 
     table: Table
-    negated: pl.DataFrame
+    set_aside: pl.DataFrame  # rows with accepted evidence, and the `reason` that they are left out
     rows_read: int
     proteins_read: int  # an estimate, from EXACT_PROTEINS up
 
@@ -51,8 +52,9 @@ def read_release(
     ontology: Ontology,
     evidence: Sequence[str],
     advance: Callable[[float], None] = lambda fraction: None,
+    trusts_tables: bool = False,
 ) -> Release:
-    """A table without an evidence column is taken as experimental throughout."""
+    """A table without an evidence column, or one that is trusted, is experimental throughout."""
     kept, examples, proteins = [], list[dict[str, object]](), _DistinctCount()
     lines_before = rows_read = 0
     with open_source(path) as source:
@@ -60,6 +62,8 @@ def read_release(
         first = next(texts, b"")
         is_gaf = gaf.is_gaf(first)
         layout = gaf.LAYOUT if is_gaf else find_layout(path.name, first, _columns(ontology))
+        if trusts_tables and not is_gaf:
+            layout.positions.pop("evidence", None)
 
         def blocks() -> Iterator[Block]:
             for index, text in enumerate(chain([first], texts)):
@@ -77,17 +81,22 @@ def read_release(
             raise error.located(path.name, lines_before) from None
 
     accepted = pl.concat(kept, rechunk=True)
-    is_negated = accepted["is_negated"]
-    table = Table(path.name, accepted.filter(~is_negated).drop("is_negated"))
-    negated = accepted.filter(is_negated)
+    table = Table(path.name, accepted.filter(pl.col("reason").is_null()).drop("reason"))
+    set_aside = accepted.drop_nulls("reason")
     if table.rows.is_empty():
         codes = ", ".join(evidence)
         raise InputError(f"No row of {path.name} has an accepted evidence code ({codes}).")
     table.report.rows_read = rows_read
     table.report.note("other_evidence", rows_read - len(accepted), examples)
-    first_negated = negated.head(EXAMPLES).select("line", "term").rows()
-    table.report.note("negated", len(negated), [example(path.name, *r) for r in first_negated])
-    return Release(table, negated, rows_read, proteins.count())
+    for (reason,), rows in set_aside.group_by("reason"):
+        shown = rows.head(EXAMPLES).select("line", "term").rows()
+        table.report.note(reason, len(rows), [example(path.name, *row) for row in shown])
+    return Release(table, set_aside, rows_read, proteins.count())
+
+
+def read_annotations(path: Path, ontology: Ontology, evidence: Sequence[str]) -> Table:
+    """Truth or known terms. A table is taken as given, but for its negated rows."""
+    return read_release(path, ontology, evidence, trusts_tables=True).table
 
 
 def dates(table: Table) -> pl.Series:
@@ -112,7 +121,7 @@ def _columns(ontology: Ontology) -> list[Column]:
         optional("date", ("annotationdate",), _DATE),
         replace(ASPECT, optional=True, resembles=lambda cell: find_aspect(cell, ontology.aspects)),
         optional("taxon", ("taxonid", "taxid"), r"(\w*taxon:)?\d{2,7}(\|.*)?"),
-        optional("qualifier", (), _QUALIFIER),
+        optional("qualifier", ("negated", "negation", "not"), _QUALIFIER),
     ]
 
 
@@ -127,10 +136,12 @@ class _Piece:
 
 def _sift(block: Block, is_gaf: bool, evidence: Sequence[str]) -> _Piece:
     rows = gaf.rows(block) if is_gaf else complete_rows(block, ["target", "term"])
-    absent = [name for name in (*COLUMNS, "qualifier") if name not in rows]
+    if "qualifier" not in rows and re.search(rb"(?i)\bnot\b", block.text):
+        rows = rows.with_columns(qualifier=_stray_negations(block, rows["line"]))
+    absent = [name for name in (*COLUMNS, "qualifier", "database") if name not in rows]
     rows = rows.with_columns(pl.lit(None, pl.String).alias(name) for name in absent)
     codes = rows["evidence"].unique()
-    spellings = codes.filter(cells.tidy(codes).str.to_uppercase().is_in(list(evidence)))
+    spellings = codes.filter(_bare(cells.tidy(codes)).is_in(list(evidence)))
     is_accepted = rows["evidence"].is_in(spellings.implode()).fill_null("evidence" in absent)
     accepted, proteins = rows.filter(is_accepted), rows["target"].unique()
     if is_gaf:
@@ -139,12 +150,28 @@ def _sift(block: Block, is_gaf: bool, evidence: Sequence[str]) -> _Piece:
     accepted = accepted.select(
         pl.col("line").cast(pl.Int64),
         # Stripping also copies each cell, so that no row keeps its whole block in memory.
-        pl.col("target", "term", "evidence", "date", "aspect").str.strip_chars(),
-        taxon=pl.col("taxon").str.extract(r"(\d+)").cast(pl.Int32, strict=False),
-        is_negated=pl.col("qualifier").str.contains(_NEGATED).fill_null(False),
+        pl.col("target", "term", "date", "aspect").str.strip_chars(),
+        _bare(accepted["evidence"]),
+        taxon=pl.col("taxon").str.extract(r"([1-9]\d*)").cast(pl.Int32, strict=False),
+        reason=pl.when(pl.col("qualifier").str.contains(_NEGATED))
+        .then(pl.lit("negated"))
+        .when(pl.col("database").is_in(_NOT_PROTEINS))
+        .then(pl.lit("not_a_protein")),
     )
     refused = rows[(~is_accepted).arg_true().head(EXAMPLES)].select("line", "evidence").rows()
     return _Piece(block.text.count(b"\n"), len(rows), proteins.hash().to_numpy(), accepted, refused)
+
+
+def _bare(codes: pl.Series) -> pl.Series:
+    """`IEA` for `IEA:InterPro`."""
+    return codes.str.strip_chars().str.to_uppercase().str.replace(":.*", "")
+
+
+def _stray_negations(block: Block, lines: pl.Series) -> pl.Series:
+    """A column of qualifiers may be empty in the first lines, from which the layout is known."""
+    separator = block.layout.separator
+    word, edge = "NOT" if separator == " " else "(?i:NOT)", f"[|{separator}]"
+    return block.lines().gather(lines - 1).str.extract(f'{edge}[ "]*({word})[ "]*(?:{edge}|$)')
 
 
 @dataclass

@@ -12,6 +12,7 @@ REASONS = {
     "obsolete_term": "dropped: obsolete term with no single replacement",
     "other_evidence": "dropped: evidence code that the protocol does not accept",
     "negated": "dropped: negated with NOT",
+    "not_a_protein": "dropped: a complex or an RNA",
     "text_row": "dropped: free-text row",
     "zero_score": "dropped: score of 0",
     "duplicate": "dropped: duplicate (the highest score counts)",

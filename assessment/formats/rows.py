@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from assessment.formats import cells
+from assessment.formats.ambiguity import refuse_split_decimals
 from assessment.formats.blocks import Block, LineError, holds_nothing, resplit
 from assessment.formats.dialects import with_go_prefix
 from assessment.formats.layout import COMMENT_MARKS, excerpt
@@ -59,6 +60,7 @@ class RowChecker:
         directives: list[tuple[int, str, str]] = []
         if block.may_hold("#!`") or any(column.has_nulls() for column in table):
             table, numbers, directives = _repaired(table, numbers, block)
+        refuse_split_decimals(block, table["score"], numbers)
         if bare_go_ids:
             table = table.with_columns(term=with_go_prefix(table["term"]))
         rows = self._check(table, numbers, line_count)

@@ -13,8 +13,9 @@ from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import IO, TYPE_CHECKING, cast
+from typing import IO, TYPE_CHECKING, Any, cast
 
+import polars as pl
 from isal import igzip_lib
 from xopen import xopen
 
@@ -33,7 +34,7 @@ if TYPE_CHECKING:
 BLOCK_BYTES = 4 << 20
 _BYTE_ORDER_MARK = "\ufeff".encode()
 _ENDINGS = r"(?i)(\.(gz|bz2|xz|zst|zip|tar|tgz|tsv|csv|txt|tab|out|parquet))+$"
-_DAMAGE: tuple[type[Exception], ...] = (
+_DAMAGE: tuple[Any, ...] = (
     *(EOFError, OSError, zlib.error, igzip_lib.IsalError, lzma.LZMAError, ZstdError),
     *(zipfile.BadZipFile, tarfile.TarError, NotImplementedError),
 )
@@ -104,7 +105,7 @@ def open_source(path: Path) -> Iterator[Source]:
     """One file, which may be compressed or be alone in an archive."""
     found = sources(path)
     try:
-        yield next(found)
+        yield _as_text(next(found))
         if another := next(found, None):
             raise InputError(f"{path.name} should hold one file, but also holds {another.name}.")
     finally:
@@ -124,6 +125,16 @@ def sources(path: Path, budget: Budget | None = None) -> Generator[Source, None,
 
 def is_parquet(source: Source) -> bool:
     return _peek(source.stream).startswith(b"PAR1\x15")
+
+
+def _as_text(source: Source) -> Source:
+    if not is_parquet(source):
+        return source
+    try:
+        text = pl.read_parquet(source.stream.read()).write_csv(separator="\t")
+    except pl.exceptions.PolarsError as error:
+        raise InputError(f"{source.name} is not a readable Parquet table ({error}).") from None
+    return Source(source.name, io.BytesIO(text.encode()), source.file)
 
 
 def _unpacked(

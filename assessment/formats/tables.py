@@ -24,7 +24,11 @@ from assessment.scoring.ontology import Ontology
 from assessment.scoring.protocol import KNOWLEDGE
 
 ASPECT = Column("aspect", ("aspect", "namespace", "goaspect", "ontology"))
-TAXON = Column("taxon", ("taxon", "taxonid", "taxid", "taxonomyid", "species"), str.isdigit)
+TAXON = Column(
+    "taxon",
+    ("taxon", "taxonid", "taxid", "taxonomyid", "species"),
+    re.compile(r"(?i)(\w*taxon:)?\d[\d.,\se+]*").fullmatch,
+)
 
 
 class Table:
@@ -115,10 +119,6 @@ def complete_rows(block: Block, needed: list[str]) -> pl.DataFrame:
     return pl.concat([rows.filter(~is_odd), again.select(rows.columns)]).sort("line")
 
 
-def read_annotations(path: Path, ontology: Ontology) -> Table:
-    return Table.read(path, [TARGET, term_column(ontology)])
-
-
 def read_weights(path: Path, ontology: Ontology) -> tuple[Floats, Report]:
     """A term that the file lacks weighs 0. A term's own row beats one for an old ID of it."""
     weight = Column(
@@ -165,9 +165,19 @@ def read_taxa(path: Path) -> pl.DataFrame:
 
 
 def parse_taxa(table: Table) -> None:
-    taxa = table.rows["taxon"].cast(pl.Int32, strict=False)
+    spellings = table.rows["taxon"].unique()
+    meanings = {spelling: _taxon(spelling) for spelling in spellings}
+    taxa = table.rows["taxon"].replace_strict(meanings, return_dtype=pl.Int32)
     table.refuse((taxa <= 0).fill_null(True), "taxon", "is not an NCBI taxon ID")
     table.rows = table.rows.with_columns(taxa)
+
+
+def _taxon(typed: str) -> int | None:
+    """Also as pandas and spreadsheets write whole numbers, unless they have rounded it."""
+    if short := re.fullmatch(r"(\d)\.(\d+)[eE]\+?(\d+)", typed):
+        typed = short[1] + short[2] if len(short[2]) == int(short[3]) else ""
+    found = re.fullmatch(r"(?i)(?:\w*taxon:)?(\d{1,9})(?:\.0)?", typed)
+    return int(found[1]) if found else None
 
 
 def is_fasta(path: Path) -> bool:
@@ -179,7 +189,7 @@ def read_proteins(path: Path) -> Names:
     """The first column of a table, or the names in a FASTA file."""
     if is_fasta(path):
         return Names.among(read_fasta(path)["protein"])
-    column = replace(TARGET, recognises=re.compile(r"[^\s,;]+").fullmatch)
+    column = replace(TARGET, hints=(), recognises=re.compile(r"[^\s,;]+").fullmatch)
     return Names.among(Table.read(path, [column]).rows["target"])
 
 

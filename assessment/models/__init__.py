@@ -4,13 +4,16 @@ from assessment.models.benchmark import Benchmark, BenchmarkProtein, Board
 from assessment.models.build import Build, BuildFile
 from assessment.models.challenge import Challenge, Species, Target
 from assessment.models.data_file import DataFile
-from assessment.models.evaluation import Evaluation, Score
+from assessment.models.evaluation import Analysis, Evaluation, Score
+from assessment.models.event import Event
 from assessment.models.job import Job, JobState, Queue
 from assessment.models.submission import Submission, SubmissionState
 from assessment.models.team import Membership, Method, Team
 from assessment.models.token import ApiToken
+from assessment.models.upload import Upload
 
 __all__ = [
+    "Analysis",
     "ApiToken",
     "Benchmark",
     "BenchmarkProtein",
@@ -20,6 +23,7 @@ __all__ = [
     "Challenge",
     "DataFile",
     "Evaluation",
+    "Event",
     "Job",
     "JobState",
     "Membership",
@@ -31,4 +35,5 @@ __all__ = [
     "SubmissionState",
     "Target",
     "Team",
+    "Upload",
 ]

@@ -1,8 +1,8 @@
 from datetime import datetime
 from urllib.parse import urlencode
 
-from django.contrib.auth.models import AnonymousUser, User
 from django.db import models
+from django.utils import timezone
 
 from assessment.models.challenge import Challenge, Target
 from assessment.scoring.aspects import aspect_label
@@ -23,7 +23,12 @@ class Benchmark(models.Model):
         help_text="Uploads received later are shown as post hoc, without a rank. "
         "With no deadline, every upload is ranked.",
     )
-    revealed = models.DateTimeField(null=True, help_text="Until then, only organisers see it.")
+    revealed = models.DateTimeField(
+        null=True, blank=True, help_text="Until then, only organisers see it."
+    )
+    public_share = models.FloatField(
+        default=0, help_text="Scored live, and left out of its boards."
+    )
     reports = models.JSONField(default=list, help_text="What was dropped from its files.")
     created = models.DateTimeField(auto_now_add=True)
 
@@ -45,12 +50,9 @@ class Benchmark(models.Model):
     def label(self) -> str:
         return f"{self.number}. {self.name}" if self.name else f"Benchmark {self.number}"
 
-    @classmethod
-    def visible_to(cls, user: User | AnonymousUser) -> models.QuerySet["Benchmark"]:
-        """The one rule for who may see a benchmark's truth, proteins and scores."""
-        if user.is_staff and user.has_perm("assessment.view_benchmark"):
-            return cls.objects.all()
-        return cls.objects.exclude(revealed=None)
+    @property
+    def is_revealed(self) -> bool:
+        return self.revealed is not None and self.revealed <= timezone.now()
 
     def is_post_hoc(self, received: datetime, is_from_organisers: bool = False) -> bool:
         return not is_from_organisers and self.deadline is not None and received > self.deadline

@@ -1,23 +1,68 @@
+import secrets
 from datetime import datetime
+from zoneinfo import ZoneInfo, available_timezones
 
+from django.conf import settings
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.dispatch import Signal
 from django.urls import reverse
+from django.utils import timezone
 
 from assessment.scoring.protocol import DOMAINS, Protocol
 
 challenge_opened = Signal()  # sent with `challenge` and `every_baseline`, inside its transaction
 
 
+class Phase(models.TextChoices):
+    UPCOMING = "upcoming"
+    OPEN = "open"
+    CLOSED = "closed"
+    REVEALED = "revealed"
+
+
+def time_zones() -> list[tuple[str, str]]:
+    return [(name, name) for name in ("UTC", *sorted(available_timezones() - {"UTC", "localtime"}))]
+
+
+def new_salt() -> str:
+    return secrets.token_hex(16)
+
+
 class Challenge(models.Model):
     slug = models.SlugField(unique=True)
     title = models.CharField(max_length=200)
     description = models.TextField(blank=True)
+    organisers = models.ManyToManyField(settings.AUTH_USER_MODEL, "organised", blank=True)
     protocol_settings = models.JSONField("protocol")
-    deadline = models.DateTimeField(
-        null=True, blank=True, help_text="Benchmarks yet to be built rank no later upload."
+
+    time_zone = models.CharField(
+        max_length=40, default="UTC", choices=time_zones, help_text="Its times are shown in it."
     )
-    accepts_submissions = models.BooleanField(default=True)
+    opens = models.DateTimeField(
+        null=True, blank=True, help_text="Until then, it has neither downloads nor uploads."
+    )
+    deadline = models.DateTimeField(
+        null=True, blank=True, help_text="An upload must be complete by then."
+    )
+    accepts_submissions = models.BooleanField(
+        default=True, help_text="While it is open and, as post hoc entries, once it is revealed."
+    )
+    public_share = models.FloatField(
+        default=0,
+        validators=[MinValueValidator(0), MaxValueValidator(0.5)],
+        help_text="Before a reveal, a live board is scored on this share of the proteins, which "
+        "the final ranking then leaves out. With 0, scores are blind.",
+    )
+    salt = models.CharField(max_length=32, default=new_salt, editable=False)  # draws that share
+    daily_quota = models.PositiveIntegerField(
+        null=True, blank=True, help_text="Uploads per team in any 24 hours. Failed ones are free."
+    )
+    total_quota = models.PositiveIntegerField(null=True, blank=True, help_text="Uploads per team.")
+    final_methods = models.PositiveSmallIntegerField(
+        default=3, validators=[MinValueValidator(1)], help_text="Ranked per team."
+    )
+
     is_synthetic = models.BooleanField(
         "synthetic", default=False, help_text="Generated data. Every page says so."
     )
@@ -39,9 +84,30 @@ class Challenge(models.Model):
         return Protocol().changed(self.protocol_settings)
 
     @property
+    def phase(self) -> Phase:
+        return self.phase_at(timezone.now())
+
+    def phase_at(self, moment: datetime) -> Phase:
+        if self.benchmarks.filter(revealed__lte=moment).exists():
+            return Phase.REVEALED
+        if self.deadline and moment > self.deadline:
+            return Phase.CLOSED
+        return Phase.UPCOMING if self.opens and moment < self.opens else Phase.OPEN
+
+    @property
     def ranked_until(self) -> datetime | None:
         latest = self.benchmarks.first()
         return latest.deadline if latest else self.deadline
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether it is too late for teams to change which of their methods are ranked."""
+        return any(end and end < timezone.now() for end in (self.deadline, self.ranked_until))
+
+    def local_time(self, moment: datetime) -> str:
+        local = moment.astimezone(ZoneInfo(self.time_zone))
+        offset = f" (UTC{local.isoformat()[-6:]})" if self.time_zone != "UTC" else ""
+        return f"{local:%Y-%m-%d %H:%M:%S}".removesuffix(":00") + f" {self.time_zone}{offset}"
 
     def lock(self) -> None:
         """Orders a new benchmark with a new submission, so that neither misses the other."""

@@ -1,13 +1,14 @@
 from pathlib import PurePosixPath
 
 from django.db import models
+from django.utils import timezone
 
 from assessment.models.benchmark import Benchmark
 from assessment.models.challenge import Challenge
 from assessment.models.storage import unique_place
 
 # In a folder that has truth, these belong to its benchmark, and the others to the challenge.
-BENCHMARK_ROLES = ("truth", "knowledge", "known", "terms", "ia", "screen")
+BENCHMARK_ROLES = ("truth", "knowledge", "known", "terms", "screen", "public")
 
 # An allow-list. A role that is not here is never served.
 DOWNLOADS = {
@@ -60,7 +61,7 @@ class DataFile(models.Model):
     @classmethod
     def downloads(cls, challenge: Challenge) -> dict[str, "DataFile"]:
         """Of a benchmark's files, only the weights and terms, and only once it is revealed."""
-        revealed = challenge.benchmarks.exclude(revealed=None).first()
+        revealed = challenge.benchmarks.filter(revealed__lte=timezone.now()).first()
         shown = revealed.files.filter(role__in=("ia", "terms")) if revealed else ()
         files = {data.role: data for data in (*challenge.files.filter(benchmark=None), *shown)}
         return {role: files[role] for role in DOWNLOADS if role in files}

@@ -1,5 +1,4 @@
 import numpy as np
-from django.contrib.auth.models import AnonymousUser, User
 from django.db import models
 from django.db.models.fields.files import FieldFile
 from django.urls import reverse
@@ -25,6 +24,9 @@ class Evaluation(models.Model):
     seed = models.BigIntegerField()
     resample_count = models.PositiveIntegerField("resamples")
     checksums = models.JSONField()
+    live = models.JSONField(
+        default=dict, help_text="Rounded scores on the public share, by aspect."
+    )
     curves = models.FileField(upload_to=unique_place, max_length=200)
     resamples = models.FileField(upload_to=unique_place, max_length=200, blank=True)
     predictions = models.FileField(upload_to=unique_place, max_length=200, blank=True)
@@ -38,12 +40,6 @@ class Evaluation(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("evaluation", args=[self.pk])
-
-    @classmethod
-    def visible_to(cls, user: User | AnonymousUser) -> models.QuerySet["Evaluation"]:
-        """Those on the latest benchmark come last."""
-        visible = cls.objects.filter(benchmark__in=Benchmark.visible_to(user))
-        return visible.order_by("benchmark__number", "pk")
 
     @property
     def is_post_hoc(self) -> bool:
@@ -84,8 +80,28 @@ class Score(models.Model):
         """2 × thresholds: recall and precision, or ru and mi."""
         return _row(self.evaluation.curves, self.curve_row)
 
+    @property
+    def resamples_key(self) -> str:
+        """Resamples never change once stored, so what follows from them can be kept for good."""
+        return f"{self.evaluation.resamples.name}:{self.resamples_row}"
+
     def resampled(self) -> Floats | None:
         return _row(self.evaluation.resamples, self.resamples_row)
+
+
+class Analysis(models.Model):
+    """Where an evaluation does well and badly, on a board of all species."""
+
+    evaluation = models.ForeignKey(Evaluation, models.CASCADE, related_name="analyses")
+    board = models.ForeignKey(Board, models.CASCADE, related_name="+")
+    bins = models.JSONField()
+    extremes = models.JSONField()
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"{self.evaluation} on {self.board}"
 
 
 def _row(file: FieldFile, row: int | None) -> Floats | None:

@@ -1,5 +1,4 @@
 from django.conf import settings
-from django.contrib.auth.models import AnonymousUser, User
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
@@ -35,8 +34,10 @@ class Submission(models.Model):
     sha256 = models.CharField("SHA-256", max_length=64)
 
     state = models.CharField(max_length=10, choices=SubmissionState, default=SubmissionState.QUEUED)
+    withdrawn = models.DateTimeField(null=True)
     error = models.TextField(blank=True)
     report = models.JSONField(null=True)
+    keywords = models.JSONField(default=list)
     parsed = models.FileField(upload_to=unique_place, max_length=200, blank=True)
 
     variant = models.CharField(max_length=40, blank=True, help_text="A baseline's profile.")
@@ -56,15 +57,10 @@ class Submission(models.Model):
         return self.method.team.challenge
 
     @property
+    def public_keywords(self) -> list[str]:
+        """They are free text, so they could give an anonymous team away."""
+        return [] if self.method.team.is_anonymous else self.keywords
+
+    @property
     def is_pending(self) -> bool:
         return self.state in (SubmissionState.QUEUED, SubmissionState.SCORING)
-
-    @classmethod
-    def readable_by(cls, user: User | AnonymousUser) -> models.QuerySet["Submission"]:
-        """The one rule for who may see a submission's private side: its team, and organisers."""
-        everything = cls.objects.select_related("method__team__challenge", "uploader")
-        if user.is_staff and user.has_perm("assessment.view_submission"):
-            return everything
-        if not user.is_authenticated:
-            return everything.none()
-        return everything.filter(method__team__memberships__user=user)

@@ -17,6 +17,10 @@ class Team(models.Model):
         editable=False,
         help_text="Whoever has it may join. The organisers' own teams have none.",
     )
+    is_anonymous = models.BooleanField("anonymous", default=False, editable=False)
+    disqualification = models.TextField(
+        blank=True, help_text="A reason here takes the team off the boards. The team sees it."
+    )
     shares_predictions = models.BooleanField(
         default=False, editable=False, help_text="In the bundles of revealed benchmarks."
     )
@@ -28,9 +32,19 @@ class Team(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def public_name(self) -> str:
+        return f"Anonymous {self.pk}" if self.is_anonymous else self.name
+
+    def lock(self) -> None:
+        Team.objects.select_for_update(no_key=True).get(pk=self.pk)
+
 
 class Membership(models.Model):
-    team = models.ForeignKey(Team, models.CASCADE, related_name="memberships")
+    """It has no team once its holder has left one that had submitted. They cannot join another."""
+
+    team = models.ForeignKey(Team, models.CASCADE, null=True, related_name="memberships")
+    is_captain = models.BooleanField("captain", default=False)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
     # Repeats the team's, so that the database can hold a person to one team per challenge.
     challenge = models.ForeignKey(Challenge, models.CASCADE, related_name="+", editable=False)
@@ -48,9 +62,14 @@ class Method(models.Model):
     team = models.ForeignKey(Team, models.CASCADE, related_name="methods")
     name = models.CharField(max_length=120)  # room for " (model 1)" after a name
     is_baseline = models.BooleanField("baseline", default=False, editable=False)
+    is_final = models.BooleanField("chosen as final", default=False, editable=False)
 
     class Meta:
         constraints = [models.UniqueConstraint("team", Lower("name"), name="method_name_once")]
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def public_name(self) -> str:
+        return f"Method {self.pk}" if self.team.is_anonymous else self.name

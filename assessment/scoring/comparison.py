@@ -37,6 +37,9 @@ class Comparison:
     def is_decisive(self) -> bool:
         return self.low > 0 or self.high < 0
 
+    def reversed(self) -> "Comparison":
+        return Comparison(-self.margin, -self.high, -self.low, self.losses, self.ties, self.wins)
+
 
 def compare(metric: str, first: Sequence[Floats], second: Sequence[Floats]) -> Comparison | None:
     """Compare the mean of one set of methods with that of another, on the same resamples."""

@@ -104,10 +104,18 @@ class Evaluation:
         }
         return Result(self.benchmark.size(board), min(part.coverage for part in parts), scores)
 
+    def fmax_on(self, aspect: str, proteins: Ints) -> float:
+        """In full mode, on any of the aspect's proteins."""
+        tally = self._tally(aspect)
+        curve = curves.curve(
+            "fmax", tally.sums(proteins), Totals(*tally.totals[proteins].sum(axis=0))
+        )
+        return float(curves.values("fmax", curve).max())
+
     def term_aurocs(self, board: Board, mode: Mode) -> tuple[Ints, Ints, Floats]:
         """The terms that have an AUROC, their numbers of positive proteins, and their AUROCs."""
         averaged = self._averaged(board, mode)
-        rankings = self._pairs(board.aspect).term_rankings(averaged, averaged)
+        rankings = self.pairs(board.aspect).term_rankings(averaged, averaged)
         return rankings.terms, rankings.positives, rankings.aurocs(_once_each(averaged))[:, 0]
 
     def resampled(
@@ -135,7 +143,7 @@ class Evaluation:
         included = {mode: np.isin(members, averaged[mode])[:, None] for mode in modes}
         constants = {m: (tally.totals[members] * included[m]).astype(np.float32) for m in modes}
         rankings = {
-            mode: self._pairs(board.aspect).term_rankings(averaged[mode], members)
+            mode: self.pairs(board.aspect).term_rankings(averaged[mode], members)
             for mode in (modes if "auroc" in metrics else ())
         }
         resampler = Resampler.of(self.benchmark, board, seed)
@@ -184,7 +192,7 @@ class Evaluation:
         return members if mode == "full" else members[self._tally(board.aspect).covered[members]]
 
     def _pair_metric(self, metric: str, aspect: str, proteins: Ints) -> float:
-        pairs = self._pairs(aspect)
+        pairs = self.pairs(aspect)
         if metric == "auprc":
             return pairs.auprc(proteins)
         return float(pairs.term_rankings(proteins, proteins).mean_auroc(_once_each(proteins))[0])
@@ -204,7 +212,7 @@ class Evaluation:
             self._tallies[aspect] = Tally.join(list(tallies))
         return self._tallies[aspect]
 
-    def _pairs(self, aspect: str) -> Pairs:
+    def pairs(self, aspect: str) -> Pairs:
         if aspect not in self._pairs_by_aspect:
             truth = self.benchmark.aspects[aspect]
             pieces = list(self._in_pieces(aspect, lambda predicted, _: predicted))

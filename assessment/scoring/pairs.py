@@ -49,10 +49,10 @@ class Pairs:
     """One aspect's predictions, propagated and holding only terms that count, beside its truth."""
 
     def __init__(self, predicted: Annotations, aspect: AspectTruth, protocol: Protocol) -> None:
-        self._predicted = predicted
+        self.predicted = predicted
         self._aspect = aspect
         self._protocol = protocol
-        self._is_correct = predicted.found_in(aspect.truth)
+        self.is_correct = predicted.found_in(aspect.truth)
 
     def auprc(self, proteins: Ints) -> float:
         aspect = self._aspect
@@ -60,10 +60,10 @@ class Pairs:
         if not positives:
             return float("nan")
         pairs = len(proteins) * aspect.countable_terms - aspect.known.sizes[proteins].sum()
-        rows = self._predicted.take(proteins).rows
+        rows = self.predicted.take(proteins).rows
         levels = self._levels[rows]
         at_level = np.bincount(levels)
-        correct_at_level = np.bincount(levels[self._is_correct[rows]], minlength=len(at_level))
+        correct_at_level = np.bincount(levels[self.is_correct[rows]], minlength=len(at_level))
         occupied = at_level > 0
         # The last point takes in the unscored pairs.
         correct = np.append(np.cumsum(correct_at_level)[occupied], positives)
@@ -74,7 +74,7 @@ class Pairs:
 
     def term_rankings(self, proteins: Ints, among: Ints) -> TermRankings:
         """The terms that have an AUROC on `proteins`, which are numbered by place in `among`."""
-        place = np.full(len(self._predicted), -1, np.int32)
+        place = np.full(len(self.predicted), -1, np.int32)
         place[proteins] = np.searchsorted(among, proteins)
         terms, owners, scores, labels = self._entries
         here = np.flatnonzero(place[owners] >= 0)
@@ -99,8 +99,8 @@ class Pairs:
         Recall moves only at those scores, so the wrong pairs between two of them can share one
         level, and no full sort is needed.
         """
-        scores = self._predicted.scores
-        cuts = np.unique(np.append(scores[self._is_correct], np.inf))
+        scores = self.predicted.scores
+        cuts = np.unique(np.append(scores[self.is_correct], np.inf))
         above = np.searchsorted(cuts, scores)
         levels: Ints = (2 * (len(cuts) - above) + (cuts[above] != scores)).astype(np.int32)
         return levels
@@ -108,7 +108,7 @@ class Pairs:
     @cached_property
     def _entries(self) -> tuple[Ints, Ints, Floats, Ints]:
         """Term, protein, score and label, for the terms that could have an AUROC on any board."""
-        truth, known, predicted = self._aspect.truth, self._aspect.known, self._predicted
+        truth, known, predicted = self._aspect.truth, self._aspect.known, self.predicted
         true_terms, positives = np.unique(truth.terms[truth.rows], return_counts=True)
         frequent = true_terms[positives >= self._protocol.min_positives]
 
@@ -126,8 +126,8 @@ class Pairs:
 
         table = pl.concat(
             [
-                entries(predicted, self._is_correct, POSITIVE, scored=True),
-                entries(predicted, ~self._is_correct, NEGATIVE, scored=True),
+                entries(predicted, self.is_correct, POSITIVE, scored=True),
+                entries(predicted, ~self.is_correct, NEGATIVE, scored=True),
                 entries(truth, ~truth.found_in(predicted), POSITIVE, scored=False),
                 entries(known, known.scores > 0, KNOWN, scored=False),
             ]

@@ -1,8 +1,11 @@
+from datetime import datetime
+
 from django import template
 
-from assessment.models import Benchmark
+from assessment.models import Challenge
 from assessment.scoring import aspects
 from assessment.scoring.protocol import METRICS
+from assessment.usecases import access
 
 register = template.Library()
 
@@ -38,6 +41,13 @@ def by_aspect(counts: dict[str, int]) -> list[tuple[str, int]]:
     ]
 
 
+@register.filter
+def time_in(moment: datetime, challenge: Challenge) -> str:
+    return challenge.local_time(moment)
+
+
 @register.simple_tag(takes_context=True)
-def benchmarks_in_view(context: template.Context) -> int:
-    return Benchmark.visible_to(context["user"]).filter(challenge=context["challenge"]).count()
+def boards_in_view(context: template.Context) -> dict[str, object]:
+    challenge = context["challenge"]
+    count = access.benchmarks(context["user"]).filter(challenge=challenge).count()
+    return {"benchmarks": count, "live": access.live_benchmark(challenge)}

@@ -20,6 +20,7 @@ def publish(draft: Draft, challenge: Challenge, **fields: Any) -> Benchmark:
         number=max(challenge.benchmarks.values_list("number", flat=True), default=0) + 1,
         protocol_settings=source.protocol.to_dict(),
         metrics=source.metrics,
+        public_share=draft.public_share,
         reports=[report.to_dict() for report in draft.files.reports],
         **fields,
     )
@@ -51,15 +52,18 @@ def publish(draft: Draft, challenge: Challenge, **fields: Any) -> Benchmark:
 
 
 def rebuild_benchmark(claim: Claim) -> None:
-    """Follow a change of protocol with a new benchmark on the latest one's truth."""
+    """Follow a change of protocol or public share with a new benchmark on the same truth."""
     challenge = claim.challenge
     latest = challenge.benchmarks.latest("number")
     protocol = latest.protocol.changed(claim.job.arguments["protocol"])
     given = {role: data for role, data in DataFile.of(latest).items() if not data.is_computed}
     files = ChallengeFiles({role: local_path(data.file) for role, data in given.items()}, protocol)
     own = {role for role, data in given.items() if data.benchmark_id} | ({"ia"} - given.keys())
-    with drafted(files, own) as draft, claim.finishing():
+    live = challenge if latest.public_share or not latest.is_revealed else None
+    with drafted(files, own, live) as draft, claim.finishing():
         Challenge.objects.filter(pk=challenge.pk).update(protocol_settings=protocol.to_dict())
         latest.refresh_from_db()
         inherited = {name: getattr(latest, name) for name in ("name", "deadline", "revealed")}
         publish(draft, challenge, **inherited)
+        if not latest.is_revealed:  # its successor is revealed in its place
+            challenge.benchmarks.filter(pk=latest.pk).update(revealed=None)

@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
+from django.contrib.auth.models import User
 
 from assessment.building.recipe import INPUTS
 from assessment.formats.sources import is_litter
@@ -13,10 +14,13 @@ from assessment.scoring.protocol import PROTOCOLS, named_protocol
 _CUT = "Dates change when a row is revised, so two releases are the stricter way."
 
 
-def import_folder_choices() -> list[tuple[str, str]]:
+def import_folder_choices(user: User) -> list[tuple[str, str]]:
+    """One organiser's truth is none of another's business, so each has a subfolder."""
     folder = settings.IMPORT_FOLDER
-    names = sorted(str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file())
-    return [("", "or pick from the server"), *((n, n) for n in names if not is_litter(n))]
+    paths = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    own = (p for p in paths if user.is_superuser or p.parts[0] in ("public", user.username))
+    names = sorted(str(path) for path in own if not is_litter(path.name))
+    return [("", "or pick from the server"), *((name, name) for name in names)]
 
 
 def _day(label: str, help_text: str) -> forms.DateField:
@@ -36,9 +40,9 @@ class BuildForm(forms.Form):
     roles: dict[str, str] = {}  # and what to say of each, if not the usual
     needed: tuple[str, ...] = ()
 
-    def __init__(self, *arguments: Any) -> None:
+    def __init__(self, user: User, *arguments: Any) -> None:
         super().__init__(*arguments, label_suffix="")  # type: ignore[misc]
-        choices = import_folder_choices()
+        choices = import_folder_choices(user)
         for role, own_help in self.roles.items():
             label, help_text = INPUTS[role]
             self.fields[role] = forms.FileField(
@@ -77,7 +81,7 @@ class ChallengeBuildForm(BuildForm):
     deadline = forms.DateTimeField(
         required=False,
         widget=forms.DateTimeInput({"type": "datetime-local"}),
-        help_text="In UTC, unless it names a zone. Later uploads are post hoc, without a rank.",
+        help_text="In UTC, unless it names a zone. Other rules are set once it is built.",
     )
     protocol = forms.ChoiceField(
         choices=[(name, name) for name in PROTOCOLS if name != "cafa-pi"], required=False

@@ -11,15 +11,17 @@ from django.utils import timezone
 from assessment.building.builder import Builder
 from assessment.building.recipe import Recipe
 from assessment.formats.folder import ChallengeFiles, find_files
-from assessment.models import Build, BuildFile, Challenge
+from assessment.models import Build, BuildFile, Challenge, Event
+from assessment.models.storage import local_path
+from assessment.scoring.errors import InputError
 from assessment.scoring.protocol import Protocol
-from assessment.usecases import benchmarks, builds, importing, revealing
+from assessment.usecases import benchmarks, builds, importing, revealing, rules
 from assessment.usecases.drafts import drafted
 from assessment.usecases.loading import challenge_paths
 from assessment.usecases.running import Claim
 
 # The species of a benchmark may come from t1, so they are as secret as its truth.
-_OF_A_BENCHMARK = ("truth", "knowledge", "known", "terms", "taxa", "species")
+_OF_A_BENCHMARK = ("truth", "knowledge", "known", "terms", "ia", "taxa", "species")
 
 
 def run_build(claim: Claim) -> None:
@@ -34,6 +36,7 @@ def run_build(claim: Claim) -> None:
     builder, results = Builder(_recipe(build), advance), []
     with tempfile.TemporaryDirectory() as name:
         build.preview = builder.write(folder := Path(name))
+        _refuse_truth_in_training(build)
         paths = find_files(folder)
         wanted = (
             paths.keys() & _OF_A_BENCHMARK if build.is_benchmark else paths.keys() - {"protocol"}
@@ -55,19 +58,24 @@ def publish_build(claim: Claim) -> None:
     results = build.paths(are_results=True)
     del results[builds.ANNOTATIONS]
     files = ChallengeFiles(_challenge_paths(build) | results, _protocol(build))
-    with drafted(files, results) as draft, claim.finishing():
+    # Proteins that a live board has shown stay out of every later benchmark too.
+    was_live = build.challenge and build.challenge.benchmarks.filter(public_share__gt=0).exists()
+    live = build.challenge if was_live or not choices["reveal"] else None
+    with drafted(files, results, live) as draft, claim.finishing():
         if build.challenge:
             deadline = builds.ranked_until(build, choices["private_truth"])
             build.benchmark = benchmarks.publish(
                 draft, build.challenge, name=build.name, deadline=deadline
             )
+            Event.log(build.creator, f"published {build.benchmark}", build.challenge)
             if choices["reveal"]:
-                revealing.reveal(build.benchmark)
+                revealing.reveal(build.creator, build.benchmark)
         else:
             fields = {name: build.options.get(name) for name in ("slug", "description", "deadline")}
             challenge = Challenge(title=build.name, **fields)
             importing.check_new(challenge)
             importing.open_challenge(draft, challenge, every_baseline=not choices["only_naive"])
+            rules.set_organisers(build.creator, challenge, [build.creator] if build.creator else [])
             build.challenge = challenge
         build.published = timezone.now()
         build.save()
@@ -75,27 +83,42 @@ def publish_build(claim: Claim) -> None:
 
 
 def _recipe(build: Build) -> Recipe:
-    paths = build.paths(are_results=False)
-    days = [
-        day and date.fromisoformat(day) for day in map(build.options.get, ("t0_date", "t1_date"))
-    ]
-    if build.challenge:
-        held, origin = _challenge_paths(build), builds.origin_of(build.challenge)
-        earlier = origin.paths(are_results=False) if origin else {}
-        if "t1" not in paths:
-            paths["t1"] = earlier["t0"]
-        if "t0" not in paths:
-            paths["t0"] = paths["t1"] if days[0] else held["train_terms"]
-            if origin and not days[0] and "t0_date" in origin.options:
-                days[0] = date.fromisoformat(
-                    origin.options["t0_date"]
-                )  # so that the preview says so
-        if "taxdump" in earlier and earlier["taxdump"].exists():
-            paths.setdefault("taxdump", earlier["taxdump"])
-        kept = ("ontology", "id_map", "taxa", "species", "ia", "terms")
-        paths = {role: held[role] for role in kept if role in held} | paths
-        paths["targets"] = next(held[r] for r in ("target_list", "targets", "taxa") if r in held)
-    return Recipe(paths, _protocol(build), *days)
+    paths, (t0_day, t1_day) = build.paths(are_results=False), _days(build)
+    if not (challenge := build.challenge):
+        return Recipe(paths, _protocol(build), t0_day, t1_day)
+    held, origin = _challenge_paths(build), builds.origin_of(challenge)
+    earlier = origin.paths(are_results=False) if origin else {}
+    if latest := challenge.benchmarks.first():
+        held |= {d.role: local_path(d.file) for d in latest.files.filter(role__in=("ia", "terms"))}
+    if not (t1 := paths.get("t1") or earlier.get("t0")):
+        raise InputError("The challenge's own release is gone, so give the t1 release.")
+    if "t0" not in paths:
+        paths["t0"] = t1 if t0_day else held["train_terms"]
+        t0_day = t0_day or (origin and _days(origin)[0])  # so that the preview says so
+    if "taxdump" in earlier and earlier["taxdump"].exists():
+        paths.setdefault("taxdump", earlier["taxdump"])
+    kept = ("ontology", "id_map", "taxa", "species", "ia", "terms")
+    paths = {role: held[role] for role in kept if role in held} | paths
+    paths |= {"t1": t1, "targets": held.get("target_list") or held["targets"]}
+    return Recipe(paths, _protocol(build), t0_day, t1_day)
+
+
+def _days(build: Build) -> list[date | None]:
+    days = map(build.options.get, ("t0_date", "t1_date"))
+    return [date.fromisoformat(day) if day else None for day in days]
+
+
+def _refuse_truth_in_training(build: Build) -> None:
+    origin = build.challenge and builds.origin_of(build.challenge)
+    if origin and origin.preview and build.preview:
+        trained, t0 = (
+            preview["releases"][0]["newest"] for preview in (origin.preview, build.preview)
+        )
+        if t0 and t0 < trained:
+            raise InputError(
+                f"This t0 ends on {t0}, but the challenge's training data run to {trained}. "
+                "Teams and baselines would have learned part of the truth."
+            )
 
 
 def _challenge_paths(build: Build) -> dict[str, Path]:

@@ -4,18 +4,21 @@ from datetime import UTC, date, datetime, time
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
 from django.db import transaction
 
 from assessment.models import Build, BuildFile, Challenge, Queue
 from assessment.scoring.errors import InputError
-from assessment.usecases import jobs
+from assessment.usecases import access, jobs
 from assessment.usecases.build_forms import BenchmarkBuildForm, BuildForm, ChallengeBuildForm
 
 ANNOTATIONS = "annotations"  # a result that serves the preview, and is never published
 
 
-def form_for(challenge: Challenge | None, *data: Any) -> BuildForm:
-    return (BenchmarkBuildForm if challenge else ChallengeBuildForm)(*data)
+def form_for(user: User, challenge: Challenge | None, *data: Any) -> BuildForm:
+    if not (access.organises(user, challenge) if challenge else access.may_found(user)):
+        raise PermissionDenied
+    return (BenchmarkBuildForm if challenge else ChallengeBuildForm)(user, *data)
 
 
 def start(user: User, challenge: Challenge | None, form: BuildForm) -> Build:
@@ -90,13 +93,24 @@ def ranked_until(build: Build, private_truth: bool = False) -> datetime | None:
     t0_day, t1_day = (release["newest"] for release in build.preview["releases"])
     has_own_t0 = "t0_date" in build.options or build.files.filter(role="t0").exists()
     origin = build if has_own_t0 else origin_of(challenge)
-    t0_day = (origin and origin.options.get("t0_date")) or t0_day
-    deadline = challenge.deadline
-    was_public_by_deadline = t1_day and (not deadline or t1_day < deadline.date().isoformat())
-    if t0_day and not private_truth and (has_own_t0 or was_public_by_deadline):
-        return datetime.combine(date.fromisoformat(t0_day), time(23, 59, 59), UTC)
     reveals = challenge.benchmarks.values_list("revealed", flat=True)
-    return min(filter(None, [deadline, *reveals]), default=None)
+    announced = min(filter(None, [challenge.deadline, *reveals]), default=None)
+    if private_truth:
+        return announced
+    last_day = announced.date().isoformat() if announced else ""
+    if cut := origin and origin.options.get("t0_date"):
+        until = _end_of(cut)
+    elif has_own_t0 and t0_day > last_day:  # a later round of a running assessment
+        until = _end_of(t0_day)
+    elif not t1_day or (announced and t1_day >= last_day):
+        until = announced or build.created
+    else:  # the whole truth was public before the deadline
+        until = _end_of(t0_day) if t0_day else min(_end_of(t1_day), challenge.created)
+    return min(until, build.created)
+
+
+def _end_of(day: str) -> datetime:
+    return datetime.combine(date.fromisoformat(day), time(23, 59, 59), UTC)
 
 
 def _check_benchmark(challenge: Challenge, roles: set[str], is_cut: bool) -> None:

@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from hashlib import sha256
+from itertools import combinations
 
 import numpy as np
+from django.core.cache import caches
 
 from assessment.scoring.arrays import Floats
 from assessment.scoring.comparison import Comparison, compare
@@ -12,6 +15,7 @@ from assessment.usecases.ranking import Entry
 from assessment.usecases.selecting import Selection
 
 CURVES_SHOWN = 10
+GRID_METHODS = 12
 SIDES = ("first", "second")
 
 
@@ -32,13 +36,16 @@ def pick(entries: Sequence[Entry], submissions: Sequence[str]) -> list[Entry]:
     return [listed[number] for number in numbers]
 
 
-def curves(entries: Sequence[Entry], submissions: Sequence[str] = ()) -> list[Curve]:
-    """Of the given submissions or else, as in CAFA's figures, of the top ten and the baselines."""
-    chosen = pick(entries, submissions) or [
+def in_figure(entries: Sequence[Entry], submissions: Sequence[str] = ()) -> list[Entry]:
+    """The given submissions or else, as in CAFA's figures, the top ten and the baselines."""
+    return pick(entries, submissions) or [
         entry
         for place, entry in enumerate(entries)
         if place < CURVES_SHOWN or entry.submission.method.is_baseline
     ]
+
+
+def curves(chosen: Sequence[Entry]) -> list[Curve]:
     found = []
     for entry in chosen:
         if (points := entry.score.curve()) is not None:
@@ -57,6 +64,29 @@ def head_to_head(
     if outcome := compare(selection.metric, ours, theirs):
         return outcome
     raise InputError("There is no resample in which every chosen method has a value.")
+
+
+def grid(
+    selection: Selection, entries: Sequence[Entry]
+) -> list[tuple[Entry, list[tuple[Entry, Comparison | None]]]]:
+    """Each of the best against each other."""
+    top = [entry for entry in entries if entry.score.resamples_row is not None][:GRID_METHODS]
+
+    def margins() -> dict[tuple[int, int], Comparison | None]:
+        rows, found = [_resampled(selection, entry) for entry in top], {}
+        for first, second in combinations(range(len(top)), 2):
+            found[first, second] = outcome = compare(
+                selection.metric, [rows[first]], [rows[second]]
+            )
+            found[second, first] = outcome and outcome.reversed()
+        return found
+
+    key = sha256(" ".join([selection.metric, *(e.score.resamples_key for e in top)]).encode())
+    known = caches["comparisons"].get_or_set(key.hexdigest(), margins) or {}
+    return [
+        (row, [(other, known.get((i, j))) for j, other in enumerate(top)])
+        for i, row in enumerate(top)
+    ]
 
 
 def _resampled(selection: Selection, entry: Entry) -> Floats:

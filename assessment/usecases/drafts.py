@@ -1,11 +1,13 @@
 """Check a challenge folder and copy it into storage, before any record of it is made."""
 
+import hmac
 import tempfile
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import polars as pl
 from django.core.files import File
 
 from assessment.formats.folder import FILES, ChallengeFiles, folder_name
@@ -14,7 +16,7 @@ from assessment.formats.writing import write_table, write_weights
 from assessment.models import Benchmark, Challenge, DataFile
 from assessment.scoring import benchmark as scoring
 from assessment.scoring.errors import InputError
-from assessment.scoring.names import ABSENT
+from assessment.scoring.names import ABSENT, Names
 from assessment.scoring.protocol import ALL, METRICS
 
 
@@ -24,6 +26,7 @@ class Draft:
     benchmark: scoring.Benchmark | None  # an open challenge has none yet
     stored: dict[str, DataFile]
     undo: ExitStack
+    public_share: float
 
     def record(
         self, roles: Collection[str], challenge: Challenge, benchmark: Benchmark | None = None
@@ -35,15 +38,24 @@ class Draft:
 
 
 @contextmanager
-def drafted(files: ChallengeFiles, roles: Collection[str] = FILES) -> Iterator[Draft]:
-    """Store the files of some roles. They are removed again if the block fails."""
+def drafted(
+    files: ChallengeFiles, roles: Collection[str] = FILES, live: Challenge | None = None
+) -> Iterator[Draft]:
+    """Store the files of some roles. They are removed again if the block fails.
+
+    The benchmark goes without the public share of the challenge `live`.
+    """
     has_truth = "truth" in files.paths or files.is_screen
     with ExitStack() as undo, tempfile.TemporaryDirectory() as scratch:
-        draft = Draft(files, _checked_benchmark(files) if has_truth else None, {}, undo)
+        share = live.public_share if live and has_truth else 0
+        if live and share:
+            files.paths["public"], roles = Path(scratch, FILES["public"]), {*roles, "public"}
+            write_table(files.paths["public"], _public_proteins(files, live).to_frame())
+        draft = Draft(files, _checked_benchmark(files) if has_truth else None, {}, undo, share)
         computed = {role: Path(scratch, FILES[role]) for role in ("ia", "target_list")}
         if "ia" not in files.paths and files.weights is not None:
             write_weights(computed["ia"], files.weights, files.ontology)
-        if not files.paths.keys() & {"targets", "target_list", "ids", "taxa"}:
+        if not files.paths.keys() & {"targets", "target_list", "ids"}:
             write_table(computed["target_list"], files.targets.series.to_frame())
         paths = files.paths | {role: path for role, path in computed.items() if path.exists()}
         for role in paths.keys() & roles:
@@ -56,6 +68,20 @@ def drafted(files: ChallengeFiles, roles: Collection[str] = FILES) -> Iterator[D
             draft.stored[role] = data
         yield draft
         undo.pop_all()
+
+
+def _public_proteins(files: ChallengeFiles, challenge: Challenge) -> pl.Series:
+    names = files.truth.proteins.series
+    public = names.filter([_lot(challenge.salt, name) < challenge.public_share for name in names])
+    if len(public) in (0, len(names)):
+        raise InputError(f"{len(names):,} proteins are too few to set a public share apart.")
+    files.benchmark(Names(public))
+    return public
+
+
+def _lot(salt: str, protein: str) -> float:
+    """From 0 to 1. It is secret, and the same in every benchmark of a challenge."""
+    return int.from_bytes(hmac.digest(salt.encode(), protein.encode(), "sha256")[:4]) / 2**32
 
 
 def _checked_benchmark(files: ChallengeFiles) -> scoring.Benchmark:

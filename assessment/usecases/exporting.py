@@ -1,13 +1,12 @@
 """Challenge folders as zip files, streamed straight from storage."""
 
-from django.contrib.auth.models import AnonymousUser, User
 from django.utils.text import slugify
 from zipstream import ZipStream
 
 from assessment.models import Benchmark, Challenge, DataFile, Evaluation
 from assessment.models.storage import local_path
 from assessment.scoring.protocol import Protocol
-from assessment.usecases import ranking, teams
+from assessment.usecases import access, standing
 
 _NOT_FOR_SCORING = ("train_sequences", "train_terms", "example")
 _README = """\
@@ -22,22 +21,26 @@ submission's number and its method, and holds its rows for the benchmark's prote
 """
 
 
-def participants_folder(challenge: Challenge) -> ZipStream:
+def participants_folder(challenge: Challenge, user: access.Viewer) -> ZipStream | None:
     """It holds the allow-listed downloads, and nothing else."""
-    return _folder(challenge.slug, list(DataFile.downloads(challenge).values()), challenge.protocol)
+    files = list(access.downloads(user, challenge).values())
+    return _folder(challenge.slug, files, challenge.protocol) if files else None
 
 
-def bundle(benchmark: Benchmark, user: User | AnonymousUser) -> ZipStream:
+def bundle(benchmark: Benchmark, user: access.Viewer) -> ZipStream:
     """The truth, with the predictions that their teams share, and those of the user's own team."""
     challenge = benchmark.challenge
-    top, own = f"{challenge.slug}-benchmark-{benchmark.number}", teams.team_of(user, challenge)
+    top = f"{challenge.slug}-benchmark-{benchmark.number}"
+    readable = set(
+        access.predictions(user).filter(benchmark=benchmark).values_list("pk", flat=True)
+    )
     files = [data for role, data in DataFile.of(benchmark).items() if role not in _NOT_FOR_SCORING]
     archive, notes = _folder(top, files, benchmark.protocol), []
-    listed = Evaluation.objects.filter(pk__in=ranking.listed_evaluations(benchmark))
+    listed = Evaluation.objects.filter(pk__in=standing.listed_evaluations(benchmark))
     for evaluation in listed.select_related("submission__method__team"):
         method = evaluation.submission.method
-        name = f"{evaluation.submission_id}-{slugify(method.name)}"
-        if not (method.team.shares_predictions or method.team == own):
+        name = f"{evaluation.submission_id}-{slugify(method.public_name)}"
+        if evaluation.pk not in readable:
             notes.append(f"{name}: its team does not share its predictions.\n")
         elif evaluation.predictions:
             archive.add_path(

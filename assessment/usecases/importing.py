@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.core.files import File
@@ -20,36 +21,52 @@ from assessment.usecases.drafts import Draft, drafted
 
 
 def import_challenge(
-    files: ChallengeFiles, slug: str, title: str = "", predictions: Path | None = None
+    files: ChallengeFiles,
+    slug: str,
+    title: str = "",
+    predictions: Path | None = None,
+    is_blind: bool = False,
+    **rules: Any,
 ) -> Challenge:
     """Everything is read and checked first, so a bad folder leaves nothing behind."""
-    challenge = Challenge(slug=slug, title=title or slug)
+    challenge = Challenge(slug=slug, title=title or slug, **rules)
+    if is_blind and not files.paths.keys() & {"targets", "target_list", "ids"}:
+        raise InputError(
+            "A blind challenge needs its targets, or the truth would have to list them."
+        )
     check_new(challenge)
     if "train_sequences" in files.paths:
         _ = files.train_sequences
     if "truth" not in files.paths and "knowledge" in files.paths:
         raise InputError(f"{files.where} has knowledge.tsv, but no truth.tsv.")
-    with drafted(files) as draft:
+    with drafted(files, live=challenge if is_blind else None) as draft:
         submissions = dict(_stored_predictions(predictions, draft.undo))
         with transaction.atomic():
-            open_challenge(draft, challenge)
+            open_challenge(draft, challenge, is_blind=is_blind)
             for name, submission in submissions.items():
                 team = teams.organisers_team(challenge, teams.IMPORTED)
                 submitting.record(submission, team, name)
     return challenge
 
 
-def open_challenge(draft: Draft, challenge: Challenge, every_baseline: bool = False) -> None:
+def open_challenge(
+    draft: Draft, challenge: Challenge, every_baseline: bool = False, is_blind: bool = False
+) -> None:
     """Call this inside a transaction."""
     files = draft.files
     challenge.protocol_settings = files.protocol.to_dict()
     challenge.is_screen, challenge.ontology_version = files.is_screen, files.ontology.version
     challenge.save()
     _save_targets(challenge, files)
-    draft.record(FILES.keys() - set(BENCHMARK_ROLES if draft.benchmark else ()), challenge)
+    secret = set(BENCHMARK_ROLES if draft.benchmark else ())
+    if is_blind and len(files.species) < len(files.targets):
+        secret |= {"taxa", "species"}  # they may list just the benchmark's proteins
+    draft.record(FILES.keys() - secret, challenge)
     if draft.benchmark:
-        now = timezone.now()
-        benchmarks.publish(draft, challenge, deadline=now, revealed=now)
+        revealed = None if is_blind else timezone.now()
+        benchmarks.publish(
+            draft, challenge, deadline=revealed or challenge.deadline, revealed=revealed
+        )
     challenge_opened.send(Challenge, challenge=challenge, every_baseline=every_baseline)
 
 

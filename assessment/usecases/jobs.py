@@ -5,11 +5,12 @@ from functools import partial
 from typing import Any
 
 from celery import current_app
+from django.conf import settings
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from assessment.models import Challenge, Job, JobState, Submission, SubmissionState
+from assessment.models import Challenge, Job, JobState, Queue, Submission, SubmissionState
 from assessment.models.job import OPEN_STATES
 from assessment.models.submission import SOUND_STATES
 
@@ -78,5 +79,13 @@ def retry(jobs: QuerySet[Job]) -> int:
 
 def set_submission_state(job: Job, state: SubmissionState, error: str = "") -> None:
     """A submission that has been read is never put back, whatever becomes of later jobs."""
-    settled = [SubmissionState.SCORED] if state == SubmissionState.SCORED else SOUND_STATES
-    Submission.objects.exclude(state__in=settled).filter(jobs=job).update(state=state, error=error)
+    if not (submission := Submission.objects.filter(jobs=job).first()):
+        return
+    if submission.state in SOUND_STATES and state != SubmissionState.SCORED:
+        return
+    Submission.objects.filter(pk=submission.pk).update(state=state, error=error)
+    has_ended = submission.is_pending and state in (*SOUND_STATES, SubmissionState.FAILED)
+    if has_ended and submission.uploader_id and settings.SENDS_MAIL:
+        enqueue(
+            "mail", job.challenge, arguments={"submission": submission.pk}, queue=Queue.BUILDING
+        )

@@ -4,11 +4,16 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 
+from assessment.formats.background import read_background
 from assessment.formats.folder import ChallengeFiles
 from assessment.formats.predictions import PredictionReader
-from assessment.models import Benchmark, Challenge, DataFile
+from assessment.formats.tables import read_proteins
+from assessment.formats.writing import read_parsed
+from assessment.models import Benchmark, Challenge, DataFile, Submission
 from assessment.models.storage import local_path
 from assessment.scoring import benchmark as scoring
+from assessment.scoring.annotations import Annotations
+from assessment.scoring.breakdown import Background
 from assessment.scoring.protocol import Protocol
 
 
@@ -19,6 +24,14 @@ class Loaded:
     @cached_property
     def benchmark(self) -> scoring.Benchmark:
         return self.files.benchmark()
+
+    @cached_property
+    def public_benchmark(self) -> scoring.Benchmark:
+        return self.files.benchmark(read_proteins(self.files.path("public")))
+
+    @cached_property
+    def background(self) -> Background:
+        return read_background(self.files, self.benchmark.proteins)
 
     @cached_property
     def reader(self) -> PredictionReader:
@@ -33,6 +46,10 @@ def load(benchmark: Benchmark) -> Loaded:
 def load_challenge(challenge: Challenge) -> Loaded:
     """Without any benchmark's files, so nothing that uses it can depend on the truth."""
     return _load(tuple(challenge_paths(challenge).items()), challenge.protocol)
+
+
+def parsed(submission: Submission, benchmark: scoring.Benchmark) -> Annotations:
+    return read_parsed(local_path(submission.parsed), benchmark.ontology, benchmark.proteins)
 
 
 def challenge_paths(challenge: Challenge) -> dict[str, Path]:

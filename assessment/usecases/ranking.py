@@ -5,11 +5,14 @@ from dataclasses import dataclass
 
 from django.core.cache import caches
 
-from assessment.models import Benchmark, Evaluation, Score, Submission
+from assessment.models import Score, Submission
 from assessment.scoring.comparison import compare
+from assessment.usecases import standing
 from assessment.usecases.selecting import Selection
+from assessment.usecases.standing import NOT_FINAL, POST_HOC
 
-POST_HOC, LOW_COVERAGE, UNDEFINED = "post_hoc", "low_coverage", "undefined"
+LOW_COVERAGE, UNDEFINED = "low_coverage", "undefined"
+UNRANKED = (POST_HOC, NOT_FINAL, LOW_COVERAGE, UNDEFINED)
 _SAME = 1e-12  # values this close differ only by the order in which they were summed
 
 
@@ -30,18 +33,18 @@ class Entry:
         submission = self.submission
         notes = [submission.variant, "post hoc" * self.is_post_hoc]
         detail = ", ".join(filter(None, notes))
-        return submission.method.name + (f" ({detail})" if detail else "")
+        return submission.method.public_name + (f" ({detail})" if detail else "")
 
 
 def leaderboard(selection: Selection) -> list[Entry]:
     entries = ranked_entries(selection)
-    _mark_ties_with_leader(entries, selection.metric)
+    mark_ties_with_leader(entries, selection.metric)
     return entries
 
 
 def ranked_entries(selection: Selection) -> list[Entry]:
     """Best first. Post hoc entries stand where their value puts them, without taking a rank."""
-    listed = listed_evaluations(selection.benchmark)
+    listed = standing.listed_evaluations(selection.benchmark)
     scores = selection.board.scores.filter(
         mode=selection.mode, metric=selection.metric, evaluation__in=list(listed)
     ).select_related("evaluation__submission__method__team")
@@ -54,10 +57,10 @@ def ranked_entries(selection: Selection) -> list[Entry]:
         reasons = {
             UNDEFINED: score.value is None,
             LOW_COVERAGE: selection.mode == "partial" and score.coverage < minimum,
-            POST_HOC: listed[score.evaluation_id],
         }
-        reason = next((reason for reason, holds in reasons.items() if holds), None)
-        entries.append(Entry(score, reasons[POST_HOC], reason))
+        by_rules = listed[score.evaluation_id]
+        reason = next((reason for reason, holds in reasons.items() if holds), by_rules)
+        entries.append(Entry(score, by_rules == POST_HOC, reason))
 
     sign = 1 if selection.metric_facts.lower_is_better else -1
     entries.sort(
@@ -69,24 +72,17 @@ def ranked_entries(selection: Selection) -> list[Entry]:
             entry.submission.pk,
         )
     )
+    entries = _best_of_each_team(entries) if selection.methods == "best" else entries
     _give_ranks([entry for entry in entries if not entry.unranked])
     return entries
 
 
-def listed_evaluations(benchmark: Benchmark) -> dict[int, bool]:
-    """Each method's latest evaluation from before the deadline, and its latest post hoc one.
-
-    The value says which of the two it is.
-    """
-    evaluations = Evaluation.objects.filter(benchmark=benchmark).order_by(
-        "submission__received", "submission", "pk"
-    )
-    latest = {}
-    for pk, method, received, is_exempt in evaluations.values_list(
-        "pk", "submission__method", "submission__received", "submission__is_from_organisers"
-    ):
-        latest[method, benchmark.is_post_hoc(received, is_exempt)] = pk
-    return {pk: is_post_hoc for (_, is_post_hoc), pk in latest.items()}
+def _best_of_each_team(entries: list[Entry]) -> list[Entry]:
+    best: dict[int, Entry] = {}
+    for entry in sorted(entries, key=lambda entry: bool(entry.unranked)):
+        best.setdefault(entry.submission.method.team_id, entry)
+    chosen = {entry.score.pk for entry in best.values()}
+    return [e for e in entries if e.score.pk in chosen or e.submission.is_from_organisers]
 
 
 def _give_ranks(entries: list[Entry]) -> None:
@@ -100,16 +96,15 @@ def _give_ranks(entries: list[Entry]) -> None:
         above = entry
 
 
-def _mark_ties_with_leader(entries: list[Entry], metric: str) -> None:
+def mark_ties_with_leader(entries: list[Entry], metric: str) -> None:
     """A method ties with the leader if the 95% interval of their paired margin holds 0."""
     leader = next((entry.score for entry in entries if entry.rank), None)
     if not leader or (leading := leader.resampled()) is None:
         return
-    # Resamples never change once stored, so what two of their rows say can be kept for good.
     rivals = {
-        f"{metric}:{_resamples_key(leader)}:{_resamples_key(entry.score)}": entry
+        f"{metric}:{leader.resamples_key}:{entry.score.resamples_key}": entry
         for entry in entries
-        if entry.unranked in (None, POST_HOC) and entry.score.resamples_row is not None
+        if entry.unranked in (None, POST_HOC, NOT_FINAL) and entry.score.resamples_row is not None
     }
     known, found = caches["comparisons"].get_many(rivals), {}
     for key, entry in rivals.items():
@@ -118,7 +113,3 @@ def _mark_ties_with_leader(entries: list[Entry], metric: str) -> None:
             found[key] = outcome and not outcome.is_decisive
         entry.ties_leader = known.get(key, found.get(key))
     caches["comparisons"].set_many(found)
-
-
-def _resamples_key(score: Score) -> str:
-    return f"{score.evaluation.resamples.name}:{score.resamples_row}"

@@ -11,7 +11,7 @@ from django.core.files import File
 from django.db.models.fields.files import FieldFile
 
 from assessment import __version__
-from assessment.formats.writing import read_parsed, write_parsed
+from assessment.formats.writing import write_parsed
 from assessment.models import (
     Benchmark,
     Board,
@@ -28,9 +28,9 @@ from assessment.scoring.annotations import Annotations
 from assessment.scoring.arrays import Floats
 from assessment.scoring.comparison import RESAMPLES, SEED, interval
 from assessment.scoring.evaluation import Evaluation as Scorer
-from assessment.scoring.protocol import MODES
-from assessment.usecases import jobs, teams
-from assessment.usecases.loading import Loaded, load, load_challenge
+from assessment.scoring.protocol import ALL, MODES
+from assessment.usecases import jobs, live, teams
+from assessment.usecases.loading import Loaded, load, load_challenge, parsed
 from assessment.usecases.running import Claim
 
 
@@ -50,8 +50,13 @@ def score_submission(claim: Claim) -> None:
     if benchmark:
         claim.report(stage="Scoring", progress=0.5)
         loaded = load(benchmark)
-        scorer = Scorer(loaded.benchmark, predictions or _parsed(submission, loaded))
+        scorer = Scorer(loaded.benchmark, predictions or parsed(submission, loaded.benchmark))
         evaluation, scores = _evaluate(submission, benchmark, scorer)
+        if benchmark.public_share:
+            public = loaded.public_benchmark
+            evaluation.live = _live_scores(
+                Scorer(public, predictions or parsed(submission, public))
+            )
 
     def follow_with(kind: str, can_wait: bool = False, **arguments: int) -> None:
         jobs.enqueue(kind, challenge, submission=submission, arguments=arguments, can_wait=can_wait)
@@ -64,6 +69,8 @@ def score_submission(claim: Claim) -> None:
             evaluation.save()
             Score.objects.bulk_create(scores)
             follow_with("intervals", can_wait=True, evaluation=evaluation.pk)
+            if not challenge.is_screen:
+                follow_with("analysis", can_wait=True, evaluation=evaluation.pk)
         for other in () if named else challenge.benchmarks.all():
             if other != benchmark:
                 follow_with("score", benchmark=other.pk)
@@ -73,7 +80,7 @@ def add_intervals(claim: Claim) -> None:
     evaluation = Evaluation.objects.get(pk=claim.job.arguments["evaluation"])
     claim.report(stage="Resampling")
     benchmark, loaded = evaluation.benchmark, load(evaluation.benchmark)
-    predictions = _parsed(evaluation.submission, loaded)
+    predictions = parsed(evaluation.submission, loaded.benchmark)
     scorer = Scorer(loaded.benchmark, predictions)
     count, seed = evaluation.resample_count, evaluation.seed
     resampled = dict(scorer.resample_all(MODES, benchmark.metrics, count, seed))
@@ -106,29 +113,26 @@ def _read(claim: Claim, loaded: Loaded) -> Annotations:
     readings = loaded.reader.read(local_path(first.file), first.file_name)
     submissions = [first, *(copy(first) for _ in readings[1:])]
     for submission, reading in zip(submissions, readings, strict=True):
-        submission.report = reading.report.to_dict()
+        submission.report, submission.keywords = reading.report.to_dict(), reading.report.keywords
         with tempfile.NamedTemporaryFile() as file:
             write_parsed(Path(file.name), reading.predictions, loaded.files.ontology)
             submission.parsed = ""  # a copy would otherwise share the first one's field
             submission.parsed.save("parsed.parquet", File(file), save=False)
     named = first.method
     with claim.storing():
+        first.refresh_from_db(fields=["withdrawn"])
         for submission, reading in zip(submissions, readings, strict=True):
+            submission.withdrawn = first.withdrawn
             name = reading.method_name(named.name, len(readings))
             submission.method = teams.method_called(named.team, name, named.is_baseline)
             if submission is first:
-                submission.save(update_fields=["method", "report", "parsed"])
+                submission.save(update_fields=["method", "report", "keywords", "parsed"])
             else:
                 submission.pk, submission.state = None, SubmissionState.QUEUED
                 submission.save()
                 jobs.enqueue("score", claim.challenge, submission=submission)
         Method.objects.filter(pk=named.pk, submissions=None).delete()
     return readings[0].predictions
-
-
-def _parsed(submission: Submission, loaded: Loaded) -> Annotations:
-    benchmark = loaded.benchmark
-    return read_parsed(local_path(submission.parsed), benchmark.ontology, benchmark.proteins)
 
 
 def _evaluate(
@@ -157,6 +161,13 @@ def _evaluate(
                 scores.append(score)
     curves.save(evaluation.curves, "curves.npy")
     return evaluation, scores
+
+
+def _live_scores(scorer: Scorer) -> dict[str, float]:
+    groups, metric = scorer.benchmark.groups, scorer.benchmark.protocol.rank_by
+    boards = scorer.benchmark.boards_of(ALL if ALL in groups else "+".join(groups), ALL)
+    scores = {b.aspect: scorer.result(b, "full", [metric]).scores.get(metric) for b in boards}
+    return {aspect: round(s.value, live.DECIMALS) for aspect, s in scores.items() if s}
 
 
 def _as_scored(board: Board) -> scoring.Board:

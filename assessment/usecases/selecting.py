@@ -4,12 +4,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
-from django.contrib.auth.models import AnonymousUser, User
-
 from assessment.models import Benchmark, Board, Challenge
 from assessment.scoring.aspects import OVERALL, aspect_label, find_aspect
 from assessment.scoring.errors import InputError
 from assessment.scoring.protocol import ALL, METRICS, MODES, Metric, knowledge_group
+from assessment.usecases import access
+
+METHODS = {ALL: "All", "best": "Each team's best"}
 
 
 @dataclass(frozen=True)
@@ -20,15 +21,22 @@ class Selection:
     board: Board
     mode: str
     metric: str
+    methods: str  # all, or each team's best
 
     @property
     def metric_facts(self) -> Metric:
         return METRICS[self.metric]
 
-    def query(self, board: Board | None = None, **changes: str) -> str:
-        """The parameters of this leaderboard, or of a neighbour."""
+    def parameters(self, board: Board | None = None) -> dict[str, object]:
+        """Those of this leaderboard, or of a neighbour."""
+        where = {
+            name: getattr(board or self.board, name) for name in ("aspect", "knowledge", "species")
+        }
         own = {"benchmark": self.benchmark.number, "mode": self.mode, "metric": self.metric}
-        return f"{(board or self.board).query}&{urlencode(own | changes)}"
+        return where | own | ({"methods": self.methods} if self.methods != ALL else {})
+
+    def query(self, board: Board | None = None, **changes: str) -> str:
+        return urlencode(self.parameters(board) | changes)
 
 
 class NothingRevealedError(InputError):
@@ -36,14 +44,16 @@ class NothingRevealedError(InputError):
 
 
 def select(
-    challenge: Challenge, user: User | AnonymousUser, parameters: Mapping[str, object]
+    challenge: Challenge, user: access.Viewer, parameters: Mapping[str, object]
 ) -> Selection:
     """What is not given follows the protocol. What does not exist is refused, with the choices."""
     given = {name: str(parameters.get(name) or "").strip() for name in _PARAMETERS}
-    visible = Benchmark.visible_to(user).filter(challenge=challenge)
+    visible = access.benchmarks(user).filter(challenge=challenge)
     if not (benchmarks := {str(benchmark.number): benchmark for benchmark in visible}):
         raise NothingRevealedError("The challenge has no revealed benchmark yet.")
     benchmark = benchmarks[_one_of("benchmark", given["benchmark"], list(benchmarks))]
+    for one in benchmarks.values():
+        one.challenge = challenge  # spares a query each
     protocol, boards = benchmark.protocol, list(benchmark.boards.all())
 
     aspect = find_aspect(given["aspect"], {board.aspect for board in boards})
@@ -65,10 +75,11 @@ def select(
         next(preferred, left[0]),
         _one_of("mode", given["mode"].lower(), list(MODES)),
         _one_of("metric", given["metric"].lower() or protocol.rank_by, benchmark.metrics),
+        _one_of("methods", given["methods"].lower(), list(METHODS)),
     )
 
 
-_PARAMETERS = ("benchmark", "aspect", "knowledge", "species", "mode", "metric")
+_PARAMETERS = ("benchmark", "aspect", "knowledge", "species", "mode", "metric", "methods")
 
 
 def _one_of(name: str, given: str, choices: list[str]) -> str:

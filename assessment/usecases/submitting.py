@@ -1,37 +1,94 @@
 """Accept a prediction file. Teams, imports and baselines all come this way."""
 
 import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.files import File
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from assessment.formats import limits
 from assessment.formats.sources import stem
-from assessment.models import Benchmark, Challenge, Job, Submission, Team
+from assessment.models import Benchmark, Challenge, Event, Job, Submission, SubmissionState, Team
+from assessment.models.challenge import Phase
 from assessment.models.submission import SOUND_STATES
 from assessment.models.team import NAME_LENGTH
 from assessment.scoring.errors import InputError
 from assessment.usecases import jobs, teams
 
 TOO_LARGE = f"An upload may have at most {limits.UPLOAD_BYTES // limits.GB} GB. Compress the file."
+_DAY = timedelta(days=1)
 
 
 def team_that_may_submit(user: User, challenge: Challenge) -> Team:
-    if not challenge.accepts_submissions:
-        raise InputError("This challenge is closed to submissions.")
-    if team := teams.team_of(user, challenge):
-        return team
-    raise InputError("Form or join a team in this challenge before you submit.")
+    if not (team := teams.team_of(user, challenge)):
+        raise InputError("Form or join a team in this challenge before you submit.")
+    if cause := refusal(team, timezone.now()):
+        raise InputError(cause)
+    return team
+
+
+def refusal(team: Team, moment: datetime) -> str:
+    """Why the team may not upload then, if it may not."""
+    challenge = team.challenge
+    phase, used = challenge.phase_at(moment), uploads_used(team)
+    recent = [time for time in used if time > moment - _DAY]
+    if team.disqualification:
+        return f"The team is disqualified: {team.disqualification}"
+    if phase == Phase.UPCOMING and challenge.opens:
+        return f"The challenge opens on {challenge.local_time(challenge.opens)}."
+    if phase == Phase.CLOSED and challenge.deadline:
+        return f"The challenge closed on {challenge.local_time(challenge.deadline)}."
+    if not challenge.accepts_submissions or 0 in (challenge.daily_quota, challenge.total_quota):
+        return "This challenge is closed to submissions."
+    if challenge.total_quota and len(used) >= challenge.total_quota:
+        return f"The team has used its quota of {challenge.total_quota} uploads."
+    if challenge.daily_quota and len(recent) >= challenge.daily_quota:
+        again = challenge.local_time(recent[-challenge.daily_quota] + _DAY)
+        return f"The team has used its quota of {challenge.daily_quota} a day, until {again}."
+    return ""
+
+
+def uploads_used(team: Team) -> list[datetime]:
+    """When each was received. The models of one archive are one upload."""
+    counted = Submission.objects.filter(method__team=team).exclude(state=SubmissionState.FAILED)
+    return sorted(dict(counted.values_list("file", "received")).values())
 
 
 def submit(user: User, challenge: Challenge, file: File[bytes], method: str = "") -> Submission:
-    """With no `method`, the file's name is the method's."""
-    team = team_that_may_submit(user, challenge)
-    name = teams.tidy_name(method.strip() or stem(file.name or "")[:NAME_LENGTH], "method")
-    return record(store(file, uploader=user), team, name)
+    team, name = team_that_may_submit(user, challenge), method_name(method, file.name or "")
+    with kept_only_if_recorded(submission := store(file, uploader=user)):
+        return accept(submission, team, name)
+
+
+def method_name(typed: str, file_name: str) -> str:
+    return teams.tidy_name(typed.strip() or stem(file_name)[:NAME_LENGTH], "method")
+
+
+@transaction.atomic
+def accept(submission: Submission, team: Team, method: str) -> Submission:
+    """The rules are checked again under a lock, so that parallel uploads cannot beat a quota."""
+    team.lock()
+    team.refresh_from_db()
+    if cause := refusal(team, submission.received):
+        raise InputError(cause)
+    record(submission, team, method)
+    Event.log(submission.uploader, f"uploaded {submission}, SHA-256 {submission.sha256}", team)
+    return submission
+
+
+@contextmanager
+def kept_only_if_recorded(submission: Submission) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        submission.file.delete(save=False)
+        raise
 
 
 def store(file: File[bytes], **fields: Any) -> Submission:

@@ -1,56 +1,108 @@
-"""Form, join and find teams, and name their methods."""
+"""Form, join, run and leave teams, and name their methods."""
 
 import secrets
 import unicodedata
 
-from django.contrib.auth.models import AnonymousUser, User
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
 from django.db import IntegrityError, transaction
 
-from assessment.models import Challenge, Membership, Method, Team
+from assessment.models import Challenge, Event, Membership, Method, Team
 from assessment.models.team import NAME_LENGTH
 from assessment.scoring.errors import InputError
+from assessment.usecases import access
 
 BASELINES = "Baselines"
 IMPORTED = "Imported"
+_SETTINGS = {
+    "is_anonymous": ("gave the team its name back", "made the team anonymous"),
+    "shares_predictions": ("made the team's predictions private", "shared the team's predictions"),
+}
 
 
-def team_of(user: User | AnonymousUser, challenge: Challenge) -> Team | None:
-    if not user.is_authenticated:
-        return None
-    return challenge.teams.filter(memberships__user=user).first()
+def team_of(user: access.Viewer, challenge: Challenge) -> Team | None:
+    return access.teams(user).filter(challenge=challenge).first()
 
 
-def create_team(user: User, challenge: Challenge, name: str) -> Team:
+def create_team(user: User, challenge: Challenge, name: str, **settings: bool) -> Team:
     name = tidy_name(name, "team")
-    if name.casefold() in (BASELINES.casefold(), IMPORTED.casefold()):
-        raise InputError(f"The name “{name}” is kept for the organisers.")
+    if name.casefold().startswith((BASELINES.casefold(), IMPORTED.casefold(), "anonymous")):
+        raise InputError(f"The name “{name}” is kept for the site's own use.")
     try:
         with transaction.atomic():
-            team = challenge.teams.create(name=name, invitation=_new_invitation())
+            team = challenge.teams.create(name=name, invitation=_new_invitation(), **settings)
             join_team(user, team)
     except IntegrityError:
         raise InputError(f"This challenge already has a team called “{name}”.") from None
     return team
 
 
+@transaction.atomic
 def join_team(user: User, team: Team) -> None:
-    membership, _ = Membership.objects.get_or_create(
-        user=user, challenge=team.challenge, defaults={"team": team}
+    team.lock()
+    defaults = {"team": team, "is_captain": not team.memberships.exists()}
+    membership, is_new = Membership.objects.get_or_create(
+        user=user, challenge=team.challenge, defaults=defaults
     )
+    if not membership.team:
+        raise InputError("You left a team that had submitted, so ask an organiser to let you join.")
     if membership.team != team:
         raise InputError(
             f"You are already in “{membership.team}”, and a person has one team per challenge."
         )
+    if is_new:
+        Event.log(user, f"joined “{team}”", team)
 
 
-def renew_invitation(team: Team) -> None:
+@transaction.atomic
+def remove_member(user: User, team: Team, username: str) -> None:
+    """Anyone may leave, and the captain may remove anyone."""
+    team.lock()
+    leaving = _member(team, username)
+    if leaving.user != user:
+        _require_captain(user, team)
+    if leaving.is_captain and team.memberships.count() > 1:
+        raise InputError("Make someone else the captain before you leave.")
+    has_submitted = team.methods.exists()
+    Event.log(user, f"left “{team}”" if leaving.user == user else f"removed {username}", team)
+    if has_submitted:  # the row stays, so that nobody gets a second quota by changing teams
+        Membership.objects.filter(pk=leaving.pk).update(team=None, is_captain=False)
+    else:
+        leaving.delete()
+    if has_submitted or team.memberships.exists():
+        Team.objects.filter(pk=team.pk).update(invitation=_new_invitation())
+    else:
+        team.delete()
+
+
+@transaction.atomic
+def make_captain(user: User, team: Team, username: str) -> None:
+    team.lock()
+    _require_captain(user, team)
+    chosen = _member(team, username)
+    team.memberships.update(is_captain=False)
+    team.memberships.filter(pk=chosen.pk).update(is_captain=True)
+    Event.log(user, f"made {username} the captain", team)
+
+
+@transaction.atomic
+def change_settings(user: User, team: Team, **settings: bool) -> None:
+    for name, value in settings.items():
+        if getattr(team, name) != value:
+            _require_captain(user, team)
+            setattr(team, name, value)
+            team.save(update_fields=[name])
+            Event.log(user, _SETTINGS[name][value], team)
+
+
+def renew_invitation(user: User, team: Team) -> None:
+    _require_captain(user, team)
     team.invitation = _new_invitation()
     team.save(update_fields=["invitation"])
 
 
-def share_predictions(team: Team, shares: bool) -> None:
-    team.shares_predictions = shares
-    team.save(update_fields=["shares_predictions"])
+def is_captain(user: access.Viewer, team: Team) -> bool:
+    return team.memberships.filter(user_id=user.pk or 0, is_captain=True).exists()
 
 
 def organisers_team(challenge: Challenge, name: str) -> Team:
@@ -70,6 +122,18 @@ def tidy_name(typed: str, what: str) -> str:
     if not 0 < len(name) <= NAME_LENGTH:
         raise InputError(f"The name of a {what} needs 1 to {NAME_LENGTH} characters.")
     return name
+
+
+def _member(team: Team, username: str) -> Membership:
+    for membership in team.memberships.select_related("user"):
+        if membership.user.username == username:
+            return membership
+    raise InputError("The team has no such member.")
+
+
+def _require_captain(user: User, team: Team) -> None:
+    if not is_captain(user, team):
+        raise PermissionDenied("Only the team's captain may do that.")
 
 
 def _new_invitation() -> str:

@@ -2,9 +2,10 @@ from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
-from assessment.models import Benchmark, Challenge, DataFile, Method
+from assessment.models import Challenge, Method
 from assessment.models.submission import SOUND_STATES
 from assessment.scoring.aspects import OVERALL
+from assessment.usecases import access
 
 
 def home(request: HttpRequest) -> HttpResponse:
@@ -23,7 +24,7 @@ def home(request: HttpRequest) -> HttpResponse:
 
 def about(request: HttpRequest, slug: str) -> HttpResponse:
     challenge = get_object_or_404(Challenge, slug=slug)
-    benchmarks = Benchmark.visible_to(request.user).filter(challenge=challenge)
+    benchmarks = access.benchmarks(request.user).filter(challenge=challenge)
     benchmark = benchmarks.first()
     boards = list(benchmark.boards.exclude(aspect=OVERALL)) if benchmark else []
     columns = {(board.knowledge, board.aspect): board for board in boards}
@@ -35,7 +36,7 @@ def about(request: HttpRequest, slug: str) -> HttpResponse:
         "challenge": challenge,
         "benchmark": benchmark,
         "benchmarks": benchmarks,
-        "downloads": DataFile.downloads(challenge).values(),
+        "downloads": access.downloads(request.user, challenge).values(),
         "columns": columns.values(),
         "sizes": list(sizes.items()),
     }

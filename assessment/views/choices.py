@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from assessment.models import Board
 from assessment.scoring.protocol import ALL, METRICS, MODES
-from assessment.usecases.selecting import Selection
+from assessment.usecases.selecting import METHODS, Selection
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,10 @@ def choices(selection: Selection) -> dict[str, list[Choice]]:
         "modes": [
             Choice(mode.title(), selection.query(mode=mode), mode == selection.mode)
             for mode in MODES
+        ],
+        "methods": [
+            Choice(label, selection.query(methods=name), name == selection.methods)
+            for name, label in METHODS.items()
         ],
         "metrics": [
             Choice(METRICS[name].label, selection.query(metric=name), name == selection.metric)

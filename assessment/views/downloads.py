@@ -3,23 +3,26 @@ from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
 from zipstream import ZipStream
 
-from assessment.models import Benchmark, Challenge, DataFile
+from assessment.models import Challenge
 from assessment.models.storage import attachment
-from assessment.usecases import exporting
+from assessment.usecases import access, exporting
 
 
 def file(request: HttpRequest, slug: str, role: str) -> FileResponse:
-    if data := DataFile.downloads(get_object_or_404(Challenge, slug=slug)).get(role):
+    if data := access.downloads(request.user, get_object_or_404(Challenge, slug=slug)).get(role):
         return attachment(data.file, data.name)
     raise Http404
 
 
 def folder(request: HttpRequest, slug: str) -> StreamingHttpResponse:
-    return _zipped(exporting.participants_folder(get_object_or_404(Challenge, slug=slug)), slug)
+    challenge = get_object_or_404(Challenge, slug=slug)
+    if archive := exporting.participants_folder(challenge, request.user):
+        return _zipped(archive, slug)
+    raise Http404
 
 
 def bundle(request: HttpRequest, slug: str, number: int) -> StreamingHttpResponse:
-    visible = Benchmark.visible_to(request.user)
+    visible = access.benchmarks(request.user)
     benchmark = get_object_or_404(visible, challenge__slug=slug, number=number)
     return _zipped(exporting.bundle(benchmark, request.user), f"{slug}-benchmark-{number}")
 

@@ -1,5 +1,4 @@
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import wraps
 from typing import Any
 
@@ -9,7 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from assessment.models import Challenge
 from assessment.models.job import OPEN_STATES
 from assessment.scoring.errors import InputError
-from assessment.usecases import comparing, history, ranking
+from assessment.usecases import access, comparing, exploring, history, ranking
 from assessment.usecases.selecting import NothingRevealedError, Selection, select
 from assessment.views.choices import choices
 
@@ -17,7 +16,7 @@ Context = dict[str, Any]
 Page = Callable[[HttpRequest, Selection, list[ranking.Entry]], Context]
 View = Callable[[HttpRequest, str], HttpResponse]
 
-GRID_METHODS = 12
+KEYWORDS_SHOWN = 25
 
 
 def board_page(template: str) -> Callable[[Page], View]:
@@ -28,11 +27,11 @@ def board_page(template: str) -> Callable[[Page], View]:
             try:
                 selection = select(challenge, request.user, request.GET)
             except NothingRevealedError:
-                return redirect("about", slug)
+                return redirect("live" if access.live_benchmark(challenge) else "about", slug)
             except InputError as error:
                 refusal = {"message": str(error), "challenge": challenge}
                 return render(request, "refusal.html", refusal, status=404)
-            entries = ranking.leaderboard(selection)
+            entries = ranking.ranked_entries(selection)
             context = {"challenge": challenge, "selection": selection, "entries": entries}
             context |= {"choices": choices(selection)} | page(request, selection, entries)
             return render(request, template, context)
@@ -47,7 +46,9 @@ def leaderboard(
     request: HttpRequest, selection: Selection, entries: list[ranking.Entry]
 ) -> Context:
     challenge = selection.benchmark.challenge
+    ranking.mark_ties_with_leader(entries, selection.metric)
     return {
+        "top_ten": exploring.top_ten(entries),
         "rows": list(zip(entries, _bars(entries), strict=True)),
         "pending": challenge.jobs.filter(kind="score", state__in=OPEN_STATES).count(),
         "unranked": {entry.unranked for entry in entries},
@@ -70,29 +71,37 @@ def head_to_head(
             context["outcome"] = comparing.head_to_head(selection, first, second)
     except InputError as error:
         context["problem"] = str(error)
-    top = usable[:GRID_METHODS]
-    context["grid"] = [
-        (row, [(column, _margin(selection, row, column)) for column in top]) for row in top
-    ]
-    return context
+    return context | {"grid": comparing.grid(selection, entries)}
+
+
+@board_page("challenge/analyses.html")
+def analyses(request: HttpRequest, selection: Selection, entries: list[ranking.Entry]) -> Context:
+    listed = {str(entry.submission.pk) for entry in entries}
+    drawn = comparing.in_figure(
+        entries, [n for n in request.GET.getlist("submission") if n in listed]
+    )
+    bins, chosen = exploring.bins(selection, drawn), {entry.submission.pk for entry in drawn}
+    return {
+        "figures": {"bins": bins, "keywords": exploring.keywords(entries)[:KEYWORDS_SHOWN]},
+        "analyses": {row["analysis"] for row in bins if row["proteins"]},
+        "options": [(e.submission.pk, e.label, e.submission.pk in chosen) for e in entries],
+    }
 
 
 @board_page("challenge/ranks.html")
 def ranks(request: HttpRequest, selection: Selection, entries: list[ranking.Entry]) -> Context:
     columns, courses = history.history(selection)
     drawn = [
-        {"name": course.method.name, "baseline": course.method.is_baseline, "ranks": course.ranks}
+        {
+            "name": course.method.public_name,
+            "baseline": course.method.is_baseline,
+            "ranks": course.ranks,
+        }
         for place, course in enumerate(courses)
         if place < comparing.CURVES_SHOWN or course.method.is_baseline
     ]
     figure = {"benchmarks": [column.benchmark.label for column in columns], "methods": drawn}
     return {"columns": columns, "courses": courses, "figure": figure}
-
-
-def _margin(selection: Selection, row: ranking.Entry, column: ranking.Entry) -> object:
-    with suppress(InputError):
-        return row is not column and comparing.head_to_head(selection, [row], [column])
-    return None
 
 
 def _bars(entries: Sequence[ranking.Entry]) -> list[dict[str, float] | None]:

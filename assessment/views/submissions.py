@@ -1,25 +1,34 @@
-from typing import Any
+from itertools import groupby
+from typing import Any, cast
+from urllib.parse import urlencode
 
 from django.contrib.auth.decorators import login_required
+from django.contrib.auth.models import User
 from django.http import FileResponse, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
 
-from assessment.models import Board, Evaluation, Score, Submission
+from assessment.models import Board, Evaluation, Score
 from assessment.models.job import OPEN_STATES
 from assessment.models.storage import attachment
+from assessment.scoring.aspects import aspect_label
+from assessment.scoring.errors import InputError
 from assessment.scoring.protocol import METRICS
+from assessment.usecases import access, exploring, standing
+from assessment.views.choices import Choice
 
 
 @login_required
 def submission(request: HttpRequest, pk: int) -> HttpResponse:
     """The team's own view. It refreshes itself while work is owed."""
-    readable = Submission.readable_by(request.user)
+    readable = access.submissions(request.user)
     found = get_object_or_404(readable, pk=pk)
-    latest = Evaluation.visible_to(request.user).filter(submission=found).last()
+    latest = access.evaluations(request.user).filter(submission=found).last()
     context = {
         "challenge": found.challenge,
         "submission": found,
         "job": found.jobs.filter(state__in=OPEN_STATES).first(),
+        "live": access.live_benchmark(found.challenge),
         "other_models": readable.filter(file=found.file.name).exclude(pk=pk),
     }
     return render(request, "submission/private.html", context | _results(latest))
@@ -27,15 +36,65 @@ def submission(request: HttpRequest, pk: int) -> HttpResponse:
 
 @login_required
 def file(request: HttpRequest, pk: int) -> FileResponse:
-    found = get_object_or_404(Submission.readable_by(request.user), pk=pk)
+    found = get_object_or_404(access.submissions(request.user), pk=pk)
     return attachment(found.file, found.file_name)
+
+
+@login_required
+@require_POST
+def withdraw(request: HttpRequest, pk: int) -> HttpResponse:
+    found = get_object_or_404(access.submissions(request.user), pk=pk)
+    standing.withdraw(cast(User, request.user), found)
+    return redirect(found)
 
 
 def evaluation(request: HttpRequest, pk: int) -> HttpResponse:
     """The public view: one method's scores, and how to repeat them."""
-    found = get_object_or_404(Evaluation.visible_to(request.user), pk=pk)
+    found = get_object_or_404(access.evaluations(request.user), pk=pk)
     context = {"challenge": found.benchmark.challenge, "method": found.submission.method}
-    return render(request, "submission/public.html", context | _results(found))
+    return render(
+        request, "submission/public.html", context | _results(found) | _extremes(found, request)
+    )
+
+
+def protein(request: HttpRequest, pk: int) -> HttpResponse:
+    found = get_object_or_404(access.evaluations(request.user), pk=pk)
+    context: dict[str, Any] = {"challenge": found.benchmark.challenge, "evaluation": found}
+    try:
+        graph = exploring.protein(request.user, found, request.GET)
+    except InputError as error:
+        return render(request, "refusal.html", context | {"message": error}, status=404)
+    aspects = [
+        Choice(
+            aspect_label(name),
+            urlencode({"target": graph["target"], "aspect": name}),
+            name == graph["aspect"],
+        )
+        for name in graph["aspects"]
+    ]
+    return render(
+        request, "submission/protein.html", context | {"graph": graph, "aspects": aspects}
+    )
+
+
+def _extremes(evaluation: Evaluation, request: HttpRequest) -> dict[str, Any]:
+    analyses = {
+        f"{a.board.aspect_label} {a.board.knowledge}".removesuffix(" all"): a
+        for a in evaluation.analyses.select_related("board")
+    }
+    if not (
+        shown := analyses.get(request.GET.get("board", "")) or next(iter(analyses.values()), None)
+    ):
+        return {}
+    groups = groupby(shown.extremes, lambda row: (row["kind"], row["end"]))
+    return {
+        "analysis": shown,
+        "extremes": [(*key, list(rows)) for key, rows in groups],
+        "analysis_choices": [
+            Choice(label, f"{urlencode({'board': label})}#extremes", one == shown)
+            for label, one in analyses.items()
+        ],
+    }
 
 
 def _results(evaluation: Evaluation | None) -> dict[str, Any]:

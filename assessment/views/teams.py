@@ -1,23 +1,34 @@
-from typing import cast
+from typing import Any, cast
 
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
-from django.views.decorators.http import require_POST
 
 from assessment.formats import limits
-from assessment.models import Challenge, Submission, Team
+from assessment.models import Challenge, Team
 from assessment.models.team import NAME_LENGTH
 from assessment.scoring.errors import InputError
-from assessment.usecases import submitting, teams
+from assessment.usecases import access, submitting, teams
+
+EVENTS_SHOWN = 30
 
 
 class TeamForm(forms.Form):
     name = forms.CharField(label="Team name", max_length=NAME_LENGTH)
+    is_anonymous = forms.BooleanField(
+        label="Anonymous",
+        required=False,
+        help_text="Only organisers see the names of the team and its methods.",
+    )
+    shares_predictions = forms.BooleanField(
+        label="Share predictions",
+        required=False,
+        help_text="After a reveal, anyone can inspect them and reproduce your scores.",
+    )
 
 
 class UploadForm(forms.Form):
@@ -42,34 +53,12 @@ def team(request: HttpRequest, slug: str) -> HttpResponse:
         try:
             if own:
                 return redirect(submitting.submit(user, challenge, **form.cleaned_data))
-            teams.create_team(user, challenge, form.cleaned_data["name"])
+            teams.create_team(user, challenge, **form.cleaned_data)
             return redirect("team", slug)
         except InputError as error:
             form.add_error(None, str(error))
-    context = {
-        "challenge": challenge,
-        "is_late": (deadline := challenge.ranked_until) and deadline < timezone.now(),
-        "team": own,
-        "form": form,
-        "upload_limit": limits.UPLOAD_BYTES // limits.GB,
-        "submissions": Submission.readable_by(user).filter(method__team=own).defer("report"),
-    }
-    return render(request, "challenge/team.html", context)
-
-
-@login_required
-@require_POST
-def share(request: HttpRequest, slug: str) -> HttpResponse:
-    teams.share_predictions(_own_team(request, slug), "share" in request.POST)
-    return redirect("team", slug)
-
-
-@login_required
-@require_POST
-def renew_invitation(request: HttpRequest, slug: str) -> HttpResponse:
-    teams.renew_invitation(_own_team(request, slug))
-    messages.success(request, "The earlier invitation no longer works.")
-    return redirect("team", slug)
+    context = {"challenge": challenge, "team": own, "form": form}
+    return render(request, "challenge/team.html", context | (_facts(user, own) if own else {}))
 
 
 @login_required
@@ -85,7 +74,15 @@ def join(request: HttpRequest, invitation: str) -> HttpResponse:
     return redirect("team", inviting.challenge.slug)
 
 
-def _own_team(request: HttpRequest, slug: str) -> Team:
-    if own := teams.team_of(request.user, get_object_or_404(Challenge, slug=slug)):
-        return own
-    raise Http404
+def _facts(user: User, own: Team) -> dict[str, Any]:
+    now, ranked_until = timezone.now(), own.challenge.ranked_until
+    return {
+        "refusal": submitting.refusal(own, now),
+        "is_late": ranked_until and ranked_until < now,
+        "is_captain": teams.is_captain(user, own),
+        "uploads_used": len(submitting.uploads_used(own)),
+        "upload_limit": limits.UPLOAD_BYTES // limits.GB,
+        "submissions": access.submissions(user).filter(method__team=own).defer("report"),
+        "settings": TeamForm(initial=vars(own), label_suffix=""),
+        "events": own.events.all()[:EVENTS_SHOWN],
+    }

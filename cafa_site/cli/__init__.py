@@ -16,6 +16,7 @@ _MODULES = {
     "score": "score",
     "compare": "compare",
     "validate": "validate",
+    "submit": "submit",
     "predict": "predict",
     "manage": "manage",
 }

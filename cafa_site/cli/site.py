@@ -18,3 +18,4 @@ def open_site(migrate: bool = False) -> None:
         raise click.ClickException(f"Cannot open the database: {error}") from None
     if migrate:
         call_command("migrate", verbosity=0)
+        call_command("createcachetable", verbosity=0)

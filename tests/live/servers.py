@@ -57,6 +57,17 @@ class Site:
             self.password = re.search(r"password (\w+)", printed)[1]
             yield self
 
+    def session(self, username):
+        """Requests with a new token of an account, which is made if need be."""
+        code = (
+            f"print(ApiToken.issue(User.objects.get_or_create(username={username!r})[0], 'test'))"
+        )
+        session = requests.Session()
+        session.headers["Authorization"] = (
+            "Bearer " + self.cafa("manage", "shell", "-c", code).split()[-1]
+        )
+        return session
+
     def board(self, slug, **parameters):
         url = f"{self.url}/api/v1/challenges/{slug}/leaderboard/"
         return requests.get(url, parameters, timeout=30).json()

@@ -28,7 +28,7 @@ def test_a_participant_signs_up_uploads_and_finds_the_result(site, page):
         page.get_by_role("link", name="Submit", exact=True).click()
         file = {"name": "run.tsv", "mimeType": "text/plain", "buffer": content}
         page.get_by_label("Prediction file").set_input_files(file)
-        page.get_by_label("Method").fill(method)
+        page.get_by_label("Method", exact=True).fill(method)
         page.get_by_role("button", name="Upload").click()
 
     page.goto(f"{site.url}/challenges/demo/")

@@ -30,6 +30,11 @@ def test_every_baseline_joins_the_leaderboard(torch, diamond, motifs, organiser,
         "TALE+": "tiny",
     }
     assert all(row["baseline"] and row["rank"] for row in rows.values())
+    bins = organiser.get("/api/v1/challenges/small/bins/").json()["results"]
+    assert {row["method"] for row in bins if row["analysis"] == "identity"} >= {
+        "Naive",
+        "TALE (tiny)",
+    }
     run = BaselineRun.objects.get(arguments__baseline="tale-plus")
     assert run.submission.details["diamond"]["flags"].startswith("--sensitive")
     assert organiser.get(f"/api/v1/baselines/{run.pk}/").json()["losses"]["molecular_function"]

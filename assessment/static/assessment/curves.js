@@ -46,13 +46,11 @@ async function draw(figure) {
   // Misinformation soars at low thresholds, far from any optimum.
   const reach = metric === "smin" ? 1.1 * Math.max(...curves.map((c) => c.x.at(-1)), 0.1) : 1.02;
   const scale = { range: [0, reach], constrain: "domain", showgrid: isDistance };
-  const isNarrow = figure.clientWidth < 700;
   const traces = curves.flatMap((curve, index) => tracesOf(curve, index, isDistance));
   await plot(figure, metric, [...(isDistance ? [] : equalScoreLines()), ...traces], {
-    height: isNarrow ? figure.clientWidth + 22 * curves.length : 520,
+    ...withLegend(figure, curves.length, Math.min(520, figure.clientWidth)),
     xaxis: axis(AXES[metric][0], scale),
     yaxis: axis(AXES[metric][1], scale),
-    legend: { tracegroupgap: 2, ...(isNarrow ? { x: 0, y: -0.25, yanchor: "top" } : { x: 1.03 }) },
   });
 }
 

@@ -17,17 +17,32 @@ const axis = (text, more) => ({
   automargin: true, ...more,
 });
 
-function plot(figure, name, traces, layout) {
+// On a phone, the legend goes below the figure.
+const withLegend = (figure, entries, height) =>
+  figure.clientWidth < 700
+    ? { height: height + 22 * entries, legend: { x: 0, y: 0, yref: "container", yanchor: "bottom" } }
+    : { height: Math.max(height, 90 + 21 * entries), legend: { x: 1.03, tracegroupgap: 2 } };
+
+function saveButtons(figure, filename) {
+  const bar = Object.assign(document.createElement("p"), { className: "notes saves" });
+  bar.append("Save this figure as ");
+  for (const format of ["svg", "png"]) {
+    const button = document.createElement("button");
+    Object.assign(button, { type: "button", className: "link", textContent: format.toUpperCase() });
+    const size = { width: null, height: null, scale: format === "png" ? 3 : 1 };
+    button.onclick = () => Plotly.downloadImage(figure, { format, filename, ...size });
+    bar.append(button, format === "svg" ? " or " : "");
+  }
+  figure.append(bar);
+}
+
+async function plot(figure, name, traces, layout) {
   const font = { family: getComputedStyle(figure).fontFamily, size: 13, color: "#1c2730" };
-  return Plotly.newPlot(
+  await Plotly.newPlot(
     figure,
     traces,
-    { font, margin: { t: 30, r: 10, b: 50, l: 60 }, showlegend: true, ...layout },
-    {
-      responsive: true,
-      displaylogo: false,
-      modeBarButtons: [["toImage", "zoom2d", "resetScale2d"]],
-      toImageButtonOptions: { format: "svg", filename: name },
-    },
+    { font, margin: { t: 20, r: 10, b: 50, l: 60 }, showlegend: true, ...layout },
+    { responsive: !layout.width, displayModeBar: false, showTips: false },
   );
+  saveButtons(figure, name);
 }

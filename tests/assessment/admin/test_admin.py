@@ -6,16 +6,18 @@ from django.core.management import call_command
 from django.urls import reverse
 
 from assessment.models import ApiToken, Build, Submission
+from assessment.usecases import rules
 from tests import small
 
 
-def change_protocol(organiser, challenge, protocol):
+def change_protocol(organiser, challenge, protocol, **more):
     url = reverse("admin:assessment_challenge_change", args=[challenge.pk])
-    data = {
-        "title": "Small",
-        "accepts_submissions": "on",
+    data = {"title": "Small", "accepts_submissions": "on", "time_zone": challenge.time_zone}
+    data |= {
+        "public_share": 0,
+        "final_methods": 3,
         "protocol_settings": json.dumps(protocol),
-    }
+    } | more
     for inline in organiser.get(url).context["inline_admin_formsets"]:
         form = inline.formset.management_form
         data |= {field.html_name: field.value() for field in form}
@@ -65,3 +67,41 @@ def test_rescoring_adds_an_evaluation(upload, organiser, work, board):
 
 def test_the_migrations_match_the_models(db):
     call_command("makemigrations", "--check", "--dry-run")
+
+
+def test_times_are_typed_and_shown_in_the_challenges_zone(challenge, organiser, client):
+    challenge.time_zone = "Europe/Berlin"
+    challenge.save()
+    change_protocol(
+        organiser, challenge, {"step": 0.01}, deadline_0="2090-07-01", deadline_1="14:00:00"
+    )
+    challenge.refresh_from_db()
+    assert challenge.deadline.isoformat() == "2090-07-01T12:00:00+00:00"
+    assert (
+        b"2090-07-01 14:00 Europe/Berlin (UTC+02:00)"
+        in client.get("/challenges/small/about/").content
+    )
+    assert "changed deadline" in challenge.events.first().action
+
+
+def test_an_organiser_sees_no_record_of_another_challenge(upload, challenge, load, folder, person):
+    upload(small.POOR)
+    other, colleague = person("other"), person("colleague")
+    rules.set_organisers(None, load(folder, "second"), [other.user])
+    rules.set_organisers(None, challenge, [colleague.user])
+    for model, options in admin.site._registry.items():
+        name = f"admin:{model._meta.app_label}_{model._meta.model_name}"
+        if not hasattr(options, "to_challenge"):
+            assert other.get(reverse(f"{name}_changelist")).status_code == 403
+            continue
+        ours = list(model.objects.filter(**{options.to_challenge: challenge.pk}))
+        shown = [
+            set(who.get(reverse(f"{name}_changelist")).context["cl"].queryset)
+            for who in (colleague, other)
+        ]
+        assert (shown[0], shown[0] & shown[1]) == (set(ours), set())
+        for record in ours[:1]:
+            url = reverse(f"{name}_change", args=[record.pk])
+            assert (colleague.get(url).status_code, other.get(url).status_code) == (200, 302)
+    order = {"challenge": challenge.pk, "baselines": ["naive"]}
+    assert other.post(reverse("admin:predictors_baselinerun_add"), order).context["form"].errors

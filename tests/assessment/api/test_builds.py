@@ -4,6 +4,7 @@ import zipfile
 
 import pytest
 from click.testing import CliRunner
+from django.contrib.auth.models import Permission
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from assessment.models import Benchmark, Build, Challenge, Evaluation
@@ -44,7 +45,7 @@ def publish(organiser, work):
 @pytest.fixture
 def entrants(build, publish, person, work):
     """Two teams of an open challenge, each with one upload."""
-    publish(build(deadline="2020-06-01T00:00Z"))
+    publish(build())
     clients = []
     for name, rows in (("early", releases.EARLY), ("late", releases.LATE)):
         clients.append(client := person(name))
@@ -52,6 +53,7 @@ def entrants(build, publish, person, work):
         file = SimpleUploadedFile(f"{name}.tsv", rows.encode())
         client.submission = client.post(f"{API}/submissions/", {"file": file}).json()["url"]
         client.user.submission_set.update(received="2020-05-01T00:00Z")
+    Challenge.objects.update(deadline="2020-06-01T00:00Z")
     work()
     return clients
 
@@ -117,7 +119,7 @@ def test_a_bundle_reproduces_the_leaderboard(entrants, build, publish, client, b
     assert "late" not in str(list(unzipped(early.get(url))))
     assert "late" in str(list(unzipped(late.get(url))))
     for entrant in entrants:
-        entrant.post("/challenges/next/team/sharing/", {"share": "on"})
+        entrant.post("/challenges/next/team/settings/", {"shares_predictions": "on"})
     (bundle := tmp_path / "bundle" / "predictions").mkdir(parents=True)
     for name, content in unzipped(client.get(url)).items():
         (bundle.parent / name).write_bytes(content)
@@ -151,6 +153,31 @@ def test_an_upload_is_ranked_only_while_the_truth_was_unknown(
     assert f"{Benchmark.objects.get().deadline:%Y-%m-%d %H:%M}" == expected
 
 
+@pytest.mark.parametrize(
+    ("deadline", "t0", "picks", "expected"),
+    [
+        ("2020-06-01T00:00Z", "t0.gaf", {"t0": "t0.gaf"}, "2020-06-01"),
+        ("2020-06-01T00:00Z", "t0.gaf", {"t0": "typo.gaf"}, "2020-06-01"),
+        ("2020-06-01T00:00Z", "t0.gaf", {"t0": "t1.gaf"}, "2021-01-01"),
+        ("2090-01-01T00:00Z", "undated.tsv", {}, "2022-01-01"),
+    ],
+)
+def test_the_dates_of_t0_and_the_ranking(build, publish, settings, deadline, t0, picks, expected):
+    typo = releases.gaf(*releases.T0 * 400, releases.row("P1", 4, "22010101"))
+    small.write(
+        settings.IMPORT_FOLDER, {"typo.gaf": typo, "undated.tsv": small.FILES["train_terms.tsv"]}
+    )
+    publish(build(picks=INPUTS | {"t0": t0}, deadline=deadline))
+    publish(build(f"{API}/builds/", {"t1": "t2.gaf"} | picks))
+    assert f"{Benchmark.objects.get().deadline:%Y-%m-%d}" == expected
+
+
+def test_a_t0_older_than_the_training_data_is_refused(build, publish):
+    publish(build(picks=INPUTS | {"t0": "t1.gaf"}))
+    failed = build(f"{API}/builds/", {"t0": "t0.gaf", "t1": "t2.gaf"})
+    assert "learned part of the truth" in failed["job"]["error"]
+
+
 def test_a_reveal_ends_the_ranking_of_private_truth(build, publish):
     publish(build())
     for release, reveal in (("t1.gaf", True), ("t2.gaf", False)):
@@ -170,10 +197,13 @@ def test_an_uploaded_release_is_split_by_date(build, publish, organiser, client)
     assert counts["species"][0]["t1_proteins"] == 4
 
 
-def test_an_imported_challenge_gets_a_second_benchmark(challenge, build, publish, board):
+def test_an_imported_challenge_keeps_its_weights_and_terms(load, folder, build, publish, client):
+    own = {"ia.tsv": f"{small.go(3)}\t2.5\n", "terms.txt": f"{small.go(3)}\n"}
+    load(small.write(folder, own))
     publish(build("/api/v1/challenges/small/builds/", {"t1": "t2.gaf"}), reveal=True)
-    assert challenge.benchmarks.count() == 2
-    assert board(benchmark=2)["Naive"]["rank"] == 1
+    for url in ("folder.zip", "benchmarks/2/bundle.zip"):
+        files = unzipped(client.get(f"/challenges/small/{url}"))
+        assert {name: files[name].decode() for name in own} == own
 
 
 def test_a_failed_build_names_its_cause_and_leaves_no_benchmark(build, publish, organiser):
@@ -212,14 +242,17 @@ def test_a_bad_order_makes_no_build(build, organiser, fields):
     assert (response.status_code, Build.objects.count()) == (400, 0)
 
 
-def test_builds_are_for_organisers(build, person, client):
-    built, clerk = build(), person("clerk", is_staff=True)
-    for url in (
-        "/api/v1/builds/",
-        built["url"],
-        f"{built['url']}publish/",
-        f"{built['url']}species/",
-    ):
-        assert [who.get(url).status_code for who in (client, clerk)] == [401, 403]
-    for page in ("add", f"{built['id']}/change"):
-        assert clerk.get(f"/admin/assessment/build/{page}/").status_code == 403
+def test_a_founder_organises_what_they_build_from_their_own_folder(build, person, settings, work):
+    founder = person("founder", is_staff=True)
+    founder.user.user_permissions.add(Permission.objects.get(codename="add_build"))
+    small.write(settings.IMPORT_FOLDER / "founder", releases.FILES)
+    others, order = build(), {"title": "Mine", "slug": "mine"}
+    assert founder.get(others["url"]).status_code == 404
+    for folder, status in (("", 400), ("founder/", 202)):
+        picks = {f"{role}_path": folder + name for role, name in INPUTS.items()}
+        response = founder.post("/api/v1/builds/", order | picks)
+        assert response.status_code == status
+    work()
+    founder.post(f"{response['Location']}publish/")
+    work()
+    assert founder.get("/api/v1/challenges/mine/rules/").json()["organisers"] == ["founder"]

@@ -130,6 +130,13 @@ FORMS = {
     "table": plain(ROWS, "{1}\t{4}\t{6}\t{13}\t{3}"),
     "table with a header": "Date,Qualifier,GO term,Evidence,Protein\n"
     + plain(ROWS, "{13},{3},{4},{6},{1}"),
+    "evidence with its source": plain(ROWS, "{1}\t{4}\t{6}:UniProtKB\t{3}"),
+    "a column of negations": "protein\tterm\tnegated\n"
+    + plain(ROWS[:-2], "{1}\t{4}\tFalse")
+    + f"T7\t{go(2)}\tTrue\n",
+    "stripped ending": gaf(*ROWS).rstrip(),
+    "a complex": gaf(*ROWS, row("CPX-1", 2).replace("UniProtKB", "ComplexPortal")),
+    "no taxon": gaf(*ROWS).replace("taxon:9606", "taxon:0"),
     "table of pairs": plain(ROWS[:-2], "{1} {4}"),
     "kaggle": "EntryID\tterm\taspect\n" + plain(ROWS[:-2], "{1}\t{4}\t{8}"),
 }
@@ -144,6 +151,13 @@ def test_isoforms_and_chains_are_their_protein_and_the_first_taxon_counts(build)
     rows = [row("P12345-2", 2, taxon="taxon:83333|taxon:9606"), row("Q99999:PRO_0000001", 2)]
     assert groups(build(t1_gaf=gaf(*T0, *rows))).keys() == {("P12345", "F"), ("Q99999", "F")}
     assert ("P12345", "83333") in written("taxa.tsv")
+
+
+def test_an_isoform_in_a_plain_table_is_knowledge_too(build):
+    t0 = plain(T0, "{1}\t{4}") + f"P12345-2\t{go(2)}\n"
+    assert (
+        groups(build(t0_gaf=t0, t1_gaf=gaf(*T0, *GAINED_FIRST, row("P12345-2", 2)))) == FIRST_GROUPS
+    )
 
 
 def test_one_release_is_split_by_its_dates(build):
@@ -179,7 +193,7 @@ def test_species_come_from_a_table_a_header_or_the_gaf_and_are_named_by_ncbi(bui
     }
     with tarfile.open(tmp_path / "taxdump.tar.gz", "w:gz") as archive:
         archive.add(small.write(tmp_path / "dump", dump), ".")
-    fasta = ">T1 OX=70\nMK\n>T2 OX=61\nMK\n>T3\nMK\n>T4 OX=70\nMK\n"
+    fasta = ">T1 OX=99999999999\nMK\n>T2 OX=61\nMK\n>T3\nMK\n>T4 OX=70\nMK\n"
     line = "t0.gaf t1.gaf --targets targets.fasta --taxa taxa.tsv --taxdump taxdump.tar.gz"
     assert groups(build(line, targets_fasta=fasta, taxa_tsv="T1\t51\n")) == FIRST_GROUPS
     assert ChallengeFiles.in_folder(tmp_path / "out").species.rows() == [

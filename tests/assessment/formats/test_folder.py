@@ -1,6 +1,8 @@
+import polars as pl
 import pytest
 
 from assessment.formats.folder import ChallengeFiles
+from assessment.formats.tables import read_proteins
 from assessment.scorer import Scorer
 from assessment.scoring.errors import InputError
 from assessment.scoring.propagation import propagate
@@ -50,6 +52,9 @@ def test_training_rows_need_an_accepted_evidence_code(folder):
         ("knowledge.tsv", "T1\tmfo\tPK\n", "no known.tsv"),
         ("ia.tsv", f"{go(2)}\t-1\n", "line 1: “-1” is not a weight"),
         ("taxa.tsv", "T1\t9606\nT2\thuman\n", "line 2: “human” is not an NCBI taxon"),
+        ("taxa.tsv", "T1\t9,606\n", "line 1: “9,606” is not an NCBI taxon"),
+        ("taxa.tsv", "T1\t5.59E+05\n", "is not an NCBI taxon"),
+        ("truth.tsv", f"T1\t{go(4)}\t{go(3)}\n", "several terms in one row"),
         ("ontology.obo", "not an ontology", "no .Term. stanzas"),
         ("ontology.obo", "[Term]\nid: A:1\nis_a: A:2\n[Term]\nid: A:2\nis_a: A:1\n", "cycle"),
         ("ontology.obo", "[Term]\nid: A:1\nis_a: A:2\n", "cut off"),
@@ -65,3 +70,30 @@ def test_a_screen_scores_genes_without_a_prediction_as_zero(tmp_path):
     assessment = scorer.evaluate([("T1", 0.9), ("T3", 0.4), ("T5", 1.0)])
     [full], [partial] = (assessment.metrics(mode=mode) for mode in ("full", "partial"))
     assert (full["auroc"], full["coverage"], partial["auroc"]) == (2.5 / 4, 0.5, 1)
+
+
+def test_ids_that_look_like_headers_are_ids(tmp_path):
+    (path := tmp_path / "list.txt").write_text("gene1\nseq2\ntargetB\nUniProtKB:P12345\n")
+    assert len(read_proteins(path)) == 4
+
+
+def test_a_negated_row_is_no_truth(folder):
+    rows = small.table([("T1", 4, "IEA", "")] * 300 + [("T2", 3, "IDA", "NOT|enables")])
+    files = ChallengeFiles.in_folder(small.write(folder, {"truth.tsv": rows}))
+    assert files.truth.proteins.to_list() == ["T1"]
+    assert files.reports[0].count("negated") == 1
+
+
+@pytest.mark.parametrize("taxon", ["9606.0", "9.606E+03", "taxon:9606"])
+def test_spellings_of_a_taxon(folder, taxon):
+    files = ChallengeFiles.in_folder(small.write(folder, {"taxa.tsv": f"T1\t{taxon}\n"}))
+    assert files.species["name"].to_list() == ["Homo sapiens"]
+
+
+def test_a_table_may_have_another_ending(folder):
+    (folder / "knowledge.tsv").rename(folder / "knowledge.csv")
+    truth = pl.read_csv(folder / "truth.tsv", separator="\t", has_header=False)
+    (folder / "truth.tsv").unlink()
+    truth.write_parquet(folder / "truth.parquet")
+    row = Scorer.from_folder(folder).evaluate([("T1", go(4), 1.0)]).metrics()[0]
+    assert (row["knowledge"], row["proteins"]) == ("NK", 5)

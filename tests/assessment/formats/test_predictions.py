@@ -108,6 +108,11 @@ SAME = {
     "unnamed columns in another order": "".join(f"{c}\t{a}\t{b}\n" for a, b, c in ROWS),
     "a score by another name": "protein_name,go_id,rank,model_score\n"
     + "".join(f"{a},{b},1,{c}\n" for a, b, c in ROWS),
+    "a name before the score": "".join(f"{a}\t{b}\tkinase\t{c}\n" for a, b, c in ROWS),
+    "backwards": "".join(f"{c}\t{b}\t{a}\n" for a, b, c in ROWS),
+    "a class and its probability": "target,term,prediction,pred_proba\n"
+    + "".join(f"{a},{b},1,{c}\n" for a, b, c in ROWS),
+    "deepgoplus, retyped": f"protein terms\nT1\t{go(4)}|0.64\nT2 {go(3)}|0.5\t{go(13)}|1\n",
     "joined files": "".join("target\tterm\tscore\n" + table([row]) for row in ROWS),
     "quoted decimal commas": "".join(f'{a},{b},"{c}"\n' for a, b, c in ROWS).replace(".", ","),
     "a stray quotation mark": CLEAN.replace("\n", '\t"5 prime\n', 1),
@@ -147,6 +152,13 @@ REFUSED = {
     ),
     "two scores": ("protein\tterm\ta\tb\n" + CLEAN.replace("\n", "\t0.1\n"), "could be “a” or “b”"),
     "e-values": ("protein\tterm\te-value\n" + CLEAN, "a smaller number is better"),
+    "e-values under a rule": ("protein\tterm\tevalue\n-----\n\n" + CLEAN, "a smaller number"),
+    "unnamed e-values": (f"T1\t{go(4)}\t1e-30\t0.9\n", "looks like E-values"),
+    "two terms": (f"T1\t{go(4)}\t0.7\t{go(3)}\t0.4\n", "several terms in one row"),
+    "commas twice, late": (
+        f"T2,{go(4)},1,a\n" * 300 + f"T1,{go(4)},0,64,a\n",
+        "line 301: .*commas both",
+    ),
     "two names": (CLEAN.replace("\tGO", "\tname\tGO"), "told apart"),
     "a cut pair": (f"T1\t{go(4)}|0.6\nT2\t{go(3)}|0.5\tGO:00", "line 2: the row has no score"),
     "a bad pair": (f"T1\t{go(4)}|0.6\nX\t{go(3)}|5\n", "line 2: the score “5”"),

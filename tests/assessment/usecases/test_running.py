@@ -92,7 +92,7 @@ def test_point_scores_go_before_intervals(upload):
     while claim := running.claim_next("scoring"):
         kinds.append(claim.job.kind)
         running.run(claim)
-    assert kinds == ["score", "score", "intervals", "intervals"]
+    assert kinds == ["score", "score", *["intervals", "analysis"] * 2]
 
 
 def test_the_sweep_wakes_a_worker_only_for_owed_work(waiting, work, monkeypatch):

@@ -56,7 +56,7 @@ def test_an_invitation_works_until_it_is_replaced(owner, person, challenge):
     assert [str(member) for member in owner.team.memberships.all()] == ["owner", "early"]
 
 
-@pytest.mark.parametrize("name", ["owls", " Owls\u200b ", "baselines", "", "x" * 61])
+@pytest.mark.parametrize("name", ["owls", " Owls\u200b ", "baselines", "Anonymous 3", "", "x" * 61])
 def test_a_team_needs_a_name_of_its_own(owner, person, challenge, name):
     other = person("other")
     assert other.post("/api/v1/challenges/small/team/", {"name": name}).status_code == 400

@@ -1,0 +1,85 @@
+"""The tables behind the figures, and one method's or one protein's details."""
+
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import permissions, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from assessment.api.leaderboards import BOARD, BoardView
+from assessment.api.submissions import ScoreSerializer
+from assessment.api.tables import TableView
+from assessment.models import Evaluation
+from assessment.usecases import access, comparing, exploring, ranking
+
+
+class RowsSerializer(serializers.Serializer[Any]):
+    results = serializers.ListField(child=serializers.DictField())
+
+
+class Keywords(BoardView):
+    @extend_schema(parameters=BOARD, responses=RowsSerializer)
+    def get(self, request: Request, slug: str) -> Response:
+        """Each `keyword`, with the number of ranked `methods` and of the `top_ten` that name it."""
+        return Response(
+            {"results": exploring.keywords(ranking.ranked_entries(self.selected(slug)))}
+        )
+
+
+class Bins(BoardView):
+    @extend_schema(parameters=BOARD, responses=RowsSerializer)
+    def get(self, request: Request, slug: str) -> Response:
+        """Each method's `fmax` per `bin` of the `analysis`: identity, frequency or unseen."""
+        selection = self.selected(slug)
+        return Response({"results": exploring.bins(selection, ranking.ranked_entries(selection))})
+
+
+class Grid(BoardView):
+    @extend_schema(parameters=BOARD, responses=RowsSerializer)
+    def get(self, request: Request, slug: str) -> Response:
+        """Every pair among the twelve best: the margin of `first` over `second`."""
+        selection = self.selected(slug)
+        rows = [
+            {"first": first.label, "second": second.label} | vars(outcome)
+            for first, cells in comparing.grid(selection, ranking.ranked_entries(selection))
+            for second, outcome in cells
+            if outcome
+        ]
+        return Response({"results": rows})
+
+
+class EvaluationView(TableView):
+    permission_classes = [permissions.AllowAny]
+
+    def visible(self, pk: int) -> Evaluation:
+        return get_object_or_404(access.evaluations(self.request.user), pk=pk)
+
+
+class Scores(EvaluationView):
+    @extend_schema(responses=ScoreSerializer(many=True))
+    def get(self, request: Request, pk: int) -> Response:
+        """One method's scores over all species."""
+        return Response(ScoreSerializer(self.visible(pk).scores_over_all_species, many=True).data)
+
+
+class Extremes(EvaluationView):
+    @extend_schema(responses=RowsSerializer)
+    def get(self, request: Request, pk: int) -> Response:
+        """One method's best and worst terms, by AUROC, and proteins, by F1."""
+        rows = [
+            {"aspect": analysis.board.aspect, "knowledge": analysis.board.knowledge} | row
+            for analysis in self.visible(pk).analyses.select_related("board")
+            for row in analysis.extremes
+        ]
+        return Response({"results": rows})
+
+
+class Protein(EvaluationView):
+    @extend_schema(
+        parameters=[OpenApiParameter("target", required=True), BOARD[0]], responses=RowsSerializer
+    )
+    def get(self, request: Request, pk: int) -> Response:
+        """A protein's true terms and, if the team shares them, the method's predictions."""
+        return Response(exploring.protein(request.user, self.visible(pk), request.GET))

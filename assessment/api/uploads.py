@@ -1,0 +1,91 @@
+"""Uploads that can be resumed."""
+
+from typing import Any
+from uuid import UUID
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from assessment.api.base import SignedInView
+from assessment.api.submissions import SubmissionSerializer
+from assessment.models import Challenge, Upload
+from assessment.scoring.errors import InputError
+from assessment.usecases import access, uploading
+
+
+class AnnouncementSerializer(serializers.Serializer[Any]):
+    file_name = serializers.CharField(max_length=255)
+    size = serializers.IntegerField(min_value=1)
+    method = serializers.CharField(required=False, allow_blank=True)
+    fingerprint = serializers.CharField(
+        required=False,
+        max_length=100,
+        help_text="The same one finds an unfinished upload again. A SHA-256 is also checked.",
+    )
+
+
+class UploadStateSerializer(serializers.ModelSerializer[Upload]):
+    url = serializers.HyperlinkedIdentityField(view_name="api-upload")
+    offset = serializers.IntegerField(help_text="The bytes that have arrived.")
+
+    class Meta:
+        model = Upload
+        fields = ["url", "file_name", "size", "offset", "submission"]
+
+
+class UploadView(SignedInView):
+    serializer_class = UploadStateSerializer
+
+    def own(self, pk: UUID) -> Upload:
+        return get_object_or_404(Upload, pk=pk, user=self.user, team__in=access.teams(self.user))
+
+    def shown(self, upload: Upload, status: int = 200) -> Response:
+        return Response(
+            UploadStateSerializer(upload, context={"request": self.request}).data, status
+        )
+
+
+class Uploads(UploadView):
+    @extend_schema(request=AnnouncementSerializer, responses={201: UploadStateSerializer})
+    def post(self, request: Request, slug: str) -> Response:
+        """Announce a file, or find its unfinished upload. Send it to `url`, from `offset` on."""
+        challenge = get_object_or_404(Challenge, slug=slug)
+        return self.shown(
+            uploading.begin(self.user, challenge, **self.checked(AnnouncementSerializer)), 201
+        )
+
+
+class Piece(UploadView):
+    def get(self, request: Request, pk: UUID) -> Response:
+        """How much has arrived."""
+        return self.shown(self.own(pk))
+
+    @extend_schema(
+        request={"application/octet-stream": bytes},
+        parameters=[OpenApiParameter("Upload-Offset", int, OpenApiParameter.HEADER, required=True)],
+    )
+    def patch(self, request: Request, pk: UUID) -> Response:
+        """Append the body. At any other offset than the upload's, the answer is 409."""
+        upload, offset = self.own(pk), request.headers.get("Upload-Offset", "")
+        if not offset.isdecimal() or len(offset) > 18:
+            raise InputError("Give the piece's place in the header Upload-Offset.")
+        uploading.append(upload, int(offset), request.read)
+        return self.shown(upload)
+
+    def delete(self, request: Request, pk: UUID) -> Response:
+        """Give the upload up."""
+        uploading.discard(self.own(pk))
+        return Response(status=204)
+
+
+class Finish(UploadView):
+    @extend_schema(request=None, responses={201: SubmissionSerializer})
+    def post(self, request: Request, pk: UUID) -> Response:
+        """Submit the whole file. The answer is the receipt, whose time meets the deadline."""
+        data = SubmissionSerializer(
+            uploading.finish(self.own(pk)), context={"request": request}
+        ).data
+        return Response(data, status=201, headers={"Location": data["url"]})

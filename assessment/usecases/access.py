@@ -1,0 +1,77 @@
+"""Who may see what. Pages, figures, exports, the API and the admin all ask here."""
+
+from django.contrib.auth.models import AnonymousUser, User
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from assessment.models import Benchmark, Build, Challenge, DataFile, Evaluation, Submission, Team
+from assessment.models.challenge import Phase
+
+Viewer = User | AnonymousUser
+
+
+def organised(user: Viewer) -> QuerySet[Challenge]:
+    if not user.is_authenticated:
+        return Challenge.objects.none()
+    return (
+        Challenge.objects.all() if user.is_superuser else Challenge.objects.filter(organisers=user)
+    )
+
+
+def organises(user: Viewer, challenge: Challenge) -> bool:
+    return organised(user).filter(pk=challenge.pk).exists()
+
+
+def may_found(user: Viewer) -> bool:
+    """Whether they may build a new challenge, of which they become the organiser."""
+    return user.has_perm("assessment.add_build")
+
+
+def builds(user: Viewer) -> QuerySet[Build]:
+    if user.is_superuser or not user.is_authenticated:
+        return Build.objects.all() if user.is_superuser else Build.objects.none()
+    return Build.objects.filter(Q(challenge__in=organised(user)) | Q(challenge=None, creator=user))
+
+
+def teams(user: Viewer) -> QuerySet[Team]:
+    if not user.is_authenticated:
+        return Team.objects.none()
+    return Team.objects.filter(memberships__user=user)
+
+
+def benchmarks(user: Viewer) -> QuerySet[Benchmark]:
+    """Those whose truth, proteins and scores they may see."""
+    return Benchmark.objects.filter(
+        Q(revealed__lte=timezone.now()) | Q(challenge__in=organised(user))
+    )
+
+
+def live_benchmark(challenge: Challenge) -> Benchmark | None:
+    """Of this one, anyone may see the rounded scores on its public share, and nothing else."""
+    latest = challenge.benchmarks.first()
+    return latest if latest and latest.public_share and not latest.is_revealed else None
+
+
+def submissions(user: Viewer) -> QuerySet[Submission]:
+    """Those whose file, report and real names they may see: their team's, and their challenges'."""
+    own = Q(method__team__in=teams(user)) | Q(method__team__challenge__in=organised(user))
+    return Submission.objects.filter(own).select_related("method__team__challenge", "uploader")
+
+
+def evaluations(user: Viewer) -> QuerySet[Evaluation]:
+    """Those on the latest benchmark come last."""
+    stands = Q(submission__withdrawn=None, submission__method__team__disqualification="")
+    visible = Evaluation.objects.filter(stands | Q(submission__in=submissions(user)))
+    return visible.filter(benchmark__in=benchmarks(user)).order_by("benchmark__number", "pk")
+
+
+def predictions(user: Viewer) -> QuerySet[Evaluation]:
+    """Those whose predictions for the benchmark's proteins they may see."""
+    is_shared = Q(submission__method__team__shares_predictions=True)
+    return evaluations(user).filter(is_shared | Q(submission__in=submissions(user)))
+
+
+def downloads(user: Viewer, challenge: Challenge) -> dict[str, DataFile]:
+    if challenge.phase == Phase.UPCOMING and not organises(user, challenge):
+        return {}
+    return DataFile.downloads(challenge)

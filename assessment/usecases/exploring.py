@@ -1,0 +1,69 @@
+"""The data behind a leaderboard's other figures: top ten, keywords, and TALE's analyses."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from assessment.models import Analysis, Evaluation
+from assessment.usecases import access
+from assessment.usecases.comparing import CURVES_SHOWN
+from assessment.usecases.ranking import Entry
+from assessment.usecases.selecting import Selection
+
+Row = dict[str, Any]
+
+
+def top_ten(entries: Sequence[Entry]) -> list[Row]:
+    """As in CAFA's figures, the baselines follow the ten best methods."""
+    ranked = [entry for entry in entries if entry.rank]
+    baselines = [entry for entry in ranked if entry.submission.method.is_baseline]
+    methods = [entry for entry in ranked if not entry.submission.method.is_baseline]
+    return [
+        _named(entry)
+        | {name: getattr(entry.score, name) for name in ("value", "low", "high", "coverage")}
+        for entry in methods[:CURVES_SHOWN] + baselines
+    ]
+
+
+def keywords(entries: Sequence[Entry]) -> list[Row]:
+    """How many of the ranked methods name each, and how many of the ten best."""
+    ranked = [e for e in entries if e.rank and not e.submission.method.is_baseline]
+    named = [{word.casefold() for word in entry.submission.public_keywords} for entry in ranked]
+    overall, best = (
+        Counter(w for words in part for w in words) for part in (named, named[:CURVES_SHOWN])
+    )
+    order = sorted(overall, key=lambda word: (-overall[word], word))
+    return [{"keyword": word, "methods": overall[word], "top_ten": best[word]} for word in order]
+
+
+def bins(selection: Selection, entries: Sequence[Entry]) -> list[Row]:
+    """They cover all species of the board's aspect and group."""
+    board = selection.board
+    found = Analysis.objects.filter(
+        board__benchmark=board.benchmark_id,
+        board__aspect=board.aspect,
+        board__knowledge=board.knowledge,
+        evaluation__in=[entry.score.evaluation_id for entry in entries],
+    )
+    by_evaluation = dict(found.values_list("evaluation", "bins"))
+    return [
+        named | {key: row[key] for key in ("analysis", "bin", "proteins", "fmax")}
+        for entry, named in zip(entries, map(_named, entries), strict=True)
+        for row in by_evaluation.get(entry.score.evaluation_id, ())
+    ]
+
+
+def _named(entry: Entry) -> Row:
+    method = entry.submission.method
+    names = {"method": entry.label, "team": method.team.public_name}
+    return {"submission": entry.submission.pk, **names, "baseline": method.is_baseline}
+
+
+def protein(user: access.Viewer, evaluation: Evaluation, parameters: Mapping[str, object]) -> Row:
+    from assessment.usecases import analysing  # loads the scorer, which most pages never need
+
+    is_shared = access.predictions(user).contains(evaluation)
+    target, aspect = (str(parameters.get(name, "")).strip() for name in ("target", "aspect"))
+    return {"has_predictions": is_shared} | analysing.protein_graph(
+        evaluation, target, aspect, is_shared
+    )

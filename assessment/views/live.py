@@ -1,0 +1,30 @@
+from urllib.parse import urlencode
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from assessment.models import Challenge
+from assessment.scoring.aspects import aspect_label
+from assessment.scoring.errors import InputError
+from assessment.usecases import access
+from assessment.usecases.live import live_board
+from assessment.views.choices import Choice
+
+
+def board(request: HttpRequest, slug: str) -> HttpResponse:
+    challenge = get_object_or_404(Challenge, slug=slug)
+    if not (benchmark := access.live_benchmark(challenge)):
+        return redirect(challenge)
+    try:
+        found = live_board(benchmark, request.GET.get("aspect", ""))
+    except InputError as error:
+        return render(
+            request, "refusal.html", {"message": error, "challenge": challenge}, status=404
+        )
+    aspects = [
+        Choice(aspect_label(aspect), urlencode({"aspect": aspect}), aspect == found.aspect)
+        for aspect in found.aspects
+    ]
+    return render(
+        request, "challenge/live.html", {"challenge": challenge, "board": found, "aspects": aspects}
+    )

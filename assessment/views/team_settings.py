@@ -1,0 +1,62 @@
+"""What the buttons of a team's page do."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import cast
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+
+from assessment.models import Team
+from assessment.scoring.errors import InputError
+from assessment.usecases import access, standing, teams
+
+Action = Callable[[User, Team, QueryDict], str]  # gives what to tell the user
+
+
+def team_action(action: Action) -> Callable[[HttpRequest, str], HttpResponse]:
+    @login_required
+    @require_POST
+    @wraps(action)
+    def view(request: HttpRequest, slug: str) -> HttpResponse:
+        own = get_object_or_404(access.teams(request.user), challenge__slug=slug)
+        try:
+            messages.success(request, action(cast(User, request.user), own, request.POST))
+        except InputError as error:
+            messages.error(request, str(error))
+        return redirect("team", slug)
+
+    return view
+
+
+@team_action
+def settings(user: User, team: Team, data: QueryDict) -> str:
+    teams.change_settings(
+        user, team, **{box: box in data for box in ("is_anonymous", "shares_predictions")}
+    )
+    return "The team's settings are saved."
+
+
+@team_action
+def finals(user: User, team: Team, data: QueryDict) -> str:
+    standing.choose_finals(user, team, data.getlist("method"))
+    return "The final methods are saved."
+
+
+@team_action
+def members(user: User, team: Team, data: QueryDict) -> str:
+    if captain := data.get("captain"):
+        teams.make_captain(user, team, captain)
+        return f"{captain} is now the captain."
+    teams.remove_member(user, team, data.get("remove", ""))
+    return f"{data['remove']} is no longer in the team."
+
+
+@team_action
+def invitation(user: User, team: Team, data: QueryDict) -> str:
+    teams.renew_invitation(user, team)
+    return "The earlier invitation no longer works."

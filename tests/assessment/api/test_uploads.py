@@ -1,0 +1,74 @@
+import hashlib
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from assessment.models import Upload
+from assessment.usecases import uploading
+from tests import small
+
+CONTENT = small.POOR.encode()
+
+
+@pytest.fixture
+def announce(owner):
+    def announce(**fields):
+        facts = {
+            "file_name": "run.tsv",
+            "size": len(CONTENT),
+            "fingerprint": hashlib.sha256(CONTENT).hexdigest(),
+        }
+        return owner.post("/api/v1/challenges/small/uploads/", facts | fields).json()
+
+    return announce
+
+
+def send(client, upload, offset, piece):
+    return client.patch(upload["url"], piece, headers={"Upload-Offset": str(offset)})
+
+
+def test_an_upload_goes_on_where_it_stopped(announce, owner, work):
+    send(owner, announce(), 0, CONTENT[:10])
+    upload = announce(method="mine")
+    assert upload["offset"] == 10
+    assert owner.post(f"{upload['url']}finish/").status_code == 409
+    assert not owner.user.submission_set.exists()
+    assert send(owner, upload, 0, CONTENT).status_code == 409
+    assert send(owner, upload, 10, CONTENT[10:]).json()["offset"] == len(CONTENT)
+    receipt, again = (owner.post(f"{upload['url']}finish/").json() for _ in range(2))
+    assert receipt == again
+    assert (receipt["method"], receipt["sha256"]) == ("mine", hashlib.sha256(CONTENT).hexdigest())
+    work()
+    assert owner.get(receipt["url"]).json()["state"] == "scored"
+    assert not Upload.objects.get().path.exists()
+
+
+def test_a_changed_file_starts_afresh(announce, owner):
+    send(owner, announce(), 0, CONTENT[:10])
+    assert announce(fingerprint="another")["offset"] == 0
+
+
+def test_bytes_that_are_not_those_announced_are_no_submission(announce, owner):
+    upload = announce()
+    assert send(owner, upload, 0, CONTENT + b"x").status_code == 400
+    send(owner, upload, 0, CONTENT.replace(b"0.8", b"0.9"))
+    assert "SHA-256" in owner.post(f"{upload['url']}finish/").json()["detail"]
+    assert not owner.user.submission_set.exists()
+
+
+def test_a_file_past_the_limit_is_refused_before_it_is_sent(announce):
+    assert "20 GB" in announce(size=21 * 10**9)["detail"]
+
+
+def test_abandoned_uploads_are_removed(announce, owner):
+    send(owner, announce(), 0, CONTENT[:10])
+    path = Upload.objects.get().path
+    uploading.sweep()
+    assert path.exists()
+    Upload.objects.update(touched=timezone.now() - timedelta(days=3))
+    uploading.sweep()
+    assert not path.exists()
+    for number in range(12):
+        announce(fingerprint=f"{number}")
+    assert Upload.objects.count() == uploading.UNFINISHED_PER_TEAM

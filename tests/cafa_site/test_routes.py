@@ -1,0 +1,197 @@
+"""Who may use each route, in each phase. A new route fails here until it is listed."""
+
+from datetime import timedelta
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import transaction
+from django.test import Client
+from django.urls import URLResolver, get_resolver, reverse
+from django.utils import timezone
+
+from assessment.models import ApiToken, Build, Challenge, Evaluation, Job, Upload
+from assessment.usecases import rules, teams
+from predictors.models import BaselineRun
+from tests import small
+
+ROLES = ("anonymous", "outsider", "teammate", "other organiser", "organiser")
+PHASES = ("upcoming", "open", "closed", "revealed")
+EVERYONE, SIGNED_IN, NOBODY = set(ROLES), set(ROLES[1:]), set()
+TEAM, ORGANISER = {"teammate"}, {"organiser"}
+
+
+def by_phase(*allowed):
+    return dict(zip(PHASES, allowed, strict=True))
+
+
+SCORES = by_phase(ORGANISER, ORGANISER, ORGANISER, EVERYONE)
+LIVE = by_phase(EVERYONE, EVERYONE, EVERYONE, NOBODY)
+DOWNLOADS = by_phase(ORGANISER, EVERYONE, EVERYONE, EVERYONE)
+UPLOADS = by_phase(NOBODY, TEAM, NOBODY, TEAM)
+
+# Each request, and those for whom it succeeds. The teammate is the team's captain.
+ROUTES = {
+    "get": [
+        ("home about health schema api-docs api-challenges api-challenge", EVERYONE),
+        ("team join tokens api-tokens api-submissions", SIGNED_IN),
+        ("download folder", DOWNLOADS),
+        ("live api-live", LIVE),
+        ("leaderboard compare ranks analyses bundle evaluation protein", SCORES),
+        ("api-leaderboard api-curves api-compare api-ranks api-grid api-bins api-keywords", SCORES),
+        ("api-scores api-extremes api-protein", SCORES),
+        ("submission submission-file api-submission api-file", TEAM | ORGANISER),
+        ("api-team api-upload", TEAM),
+        ("api-rules api-events api-teams api-runs api-run api-build api-term-counts", ORGANISER),
+    ],
+    "post": [
+        ("withdraw api-withdraw", TEAM | ORGANISER),
+        ("revoke-token team-invitation team-settings team-members api-invitation", TEAM),
+        ("team-finals", by_phase(TEAM, TEAM, NOBODY, NOBODY)),
+        ("api-team", SIGNED_IN - TEAM),
+        ("api-join", SIGNED_IN),
+        ("api-submissions api-uploads api-finish", UPLOADS),
+        ("api-disqualify api-reveal api-runs api-cancel-run api-publish", ORGANISER),
+        ("api-build-benchmark", ORGANISER),
+        ("api-build-challenge", NOBODY),
+    ],
+    "patch": [("api-team", TEAM), ("api-upload", TEAM), ("api-rules", ORGANISER)],
+    "delete": [("api-token api-upload api-member", TEAM), ("api-build", ORGANISER)],
+}
+LISTED = {
+    (name, verb): who for verb in ROUTES for names, who in ROUTES[verb] for name in names.split()
+}
+# django-allauth's own pages, and the admin, whose records have a test of their own.
+ELSEWHERE = ("accounts/", "admin/")
+
+
+def patterns(resolver=None):
+    for pattern in (resolver or get_resolver()).url_patterns:
+        if str(pattern.pattern) not in ELSEWHERE:
+            yield from patterns(pattern) if isinstance(pattern, URLResolver) else [pattern]
+
+
+def test_every_route_and_every_verb_of_the_api_is_listed():
+    assert {pattern.name for pattern in patterns()} == {name for name, _ in LISTED}
+    for pattern in patterns():
+        view = getattr(pattern.callback, "view_class", None)
+        verbs = [verb for verb in ("get", "post", "put", "patch", "delete") if hasattr(view, verb)]
+        assert all((pattern.name, verb) in LISTED for verb in verbs), pattern.name
+
+
+@pytest.fixture
+def challenge(live):
+    return live
+
+
+@pytest.fixture
+def clients(challenge, owner, person, load, folder):
+    other, organiser = person("other"), person("chief")
+    rules.set_organisers(None, load(folder, "second"), [other.user])
+    rules.set_organisers(None, challenge, [organiser.user])
+    teams.join_team(person("mate").user, owner.team)
+    return dict(zip(ROLES, (Client(), person("outsider"), owner, other, organiser), strict=True))
+
+
+@pytest.fixture
+def ask(challenge, clients, upload, work):
+    owner, organiser = clients["teammate"], clients["organiser"]
+    submission = upload(small.POOR)["id"]
+    ApiToken.issue(owner.user, "laptop")
+    release = SimpleUploadedFile(
+        "t1", f"P1 {small.go(4)}\nT1 {small.go(3)}\nT2 {small.go(3)}\n".encode()
+    )
+    organiser.post(
+        reverse("api-build-benchmark", args=["small"]),
+        {
+            "name": "Later",
+            "t1": release,
+            "t0": SimpleUploadedFile("t0", f"P1 {small.go(4)}\n".encode()),
+        },
+    )
+    work()
+    piece = Upload.objects.create(
+        team=owner.team, user=owner.user, file_name="a", size=1, method="a"
+    )
+    numbers = {
+        "submission submission-file withdraw api-submission api-file api-withdraw": submission,
+        "evaluation protein api-scores api-extremes api-protein": Evaluation.objects.get(
+            submission=submission
+        ).pk,
+        "revoke-token api-token": ApiToken.objects.get().pk,
+        "api-upload api-finish": piece.pk,
+        "api-build api-term-counts api-publish": Build.objects.get().pk,
+        "api-run api-cancel-run": BaselineRun.objects.get(challenge=challenge).pk,
+        "api-disqualify": owner.team.pk,
+    }
+    parts = {
+        "slug": "small",
+        "role": "targets",
+        "number": 1,
+        "username": "mate",
+        "invitation": owner.team.invitation,
+    }
+    fields = {"target": "T3", "term": small.go(3), "first": submission, "second": submission}
+    fields |= {
+        "name": "Larks",
+        "reason": "x",
+        "baselines": "naive",
+        "file_name": "b",
+        "size": 1,
+        "captain": "mate",
+    }
+
+    def ask(client, pattern, verb):
+        own = parts | {
+            "pk": next((n for names, n in numbers.items() if pattern.name in names.split()), 0)
+        }
+        url = reverse(pattern.name, kwargs={name: own[name] for name in pattern.pattern.converters})
+        piece.path.write_bytes(b"x")
+        if verb == "patch":
+            is_piece = pattern.name == "api-upload"
+            return client.patch(
+                url,
+                "" if is_piece else {},
+                content_type="application/json",
+                headers={"Upload-Offset": "1"},
+            )
+        files = (
+            {role: SimpleUploadedFile("a", b"a") for role in ("file", "t1")}
+            if verb == "post"
+            else {}
+        )
+        return getattr(client, verb)(url, fields | files)
+
+    return ask
+
+
+def succeeds(response, verb):
+    if response.status_code != 302:
+        return response.status_code < 300
+    refused = any(message.level_tag == "error" for message in response.wsgi_request._messages)
+    return verb == "post" and "/accounts/login/" not in response.url and not refused
+
+
+@pytest.mark.parametrize("phase", PHASES)
+def test_who_may_use_each_route(challenge, clients, ask, phase):
+    now, hour = timezone.now(), timedelta(hours=1)
+    times = {"upcoming": {"opens": now + hour}, "open": {"deadline": now + hour}}
+    Challenge.objects.filter(pk=challenge.pk).update(**times.get(phase, {"deadline": now}))
+    if phase == "revealed":
+        challenge.benchmarks.update(revealed=now, deadline=now)
+    by_name, jobs, wrong = (
+        {pattern.name: pattern for pattern in patterns()},
+        Job.objects.count(),
+        {},
+    )
+    for (name, verb), who in LISTED.items():
+        allowed = set()
+        for role, client in clients.items():
+            with transaction.atomic():
+                client.cookies.pop("messages", None)
+                if succeeds(ask(client, by_name[name], verb), verb):
+                    allowed.add(role)
+                transaction.set_rollback(True)
+        if allowed != (who[phase] if isinstance(who, dict) else who):
+            wrong[name, verb] = allowed
+    assert not wrong
+    assert Job.objects.count() == jobs
