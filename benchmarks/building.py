@@ -32,7 +32,9 @@ def write_release(path: Path, files: ChallengeFiles, rows: int, seed: int) -> No
             )
             block = pl.concat([real[share], electronic]).sample(fraction=1, shuffle=True, seed=seed)
             noise = pl.Series(random.integers(10**6, size=BLOCK_ROWS))
-            day = (pl.date(2010, 1, 1) + pl.duration(days=noise % 3000)).dt.strftime("%Y%m%d")
+            day = (pl.date(2010, 1, 1) + pl.duration(days=pl.lit(noise % 3000))).dt.strftime(
+                "%Y%m%d"
+            )
             line = pl.format(
                 "UniProtKB\t{}\tgene{}\tenables\t{}\tGO_REF:0000002\t{}\tInterPro:IPR{}|UniRule:UR{}"
                 "\tF\tPutative uncharacterized protein {}\t{}_9BACT|locus_{}\tprotein\ttaxon:{}\t{}"

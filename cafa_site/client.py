@@ -94,7 +94,7 @@ class Client:
 
     def _ask(self, method: str, url: str, **options: Any) -> requests.Response:
         # The token goes to the site that the user named, whatever addresses its answers hold.
-        url = self._site + url[re.search(r"/api/v1/|/challenges/", url).start() :]  # type: ignore[union-attr]
+        url = self._site + re.sub(r"^.*?(?=/api/v1/|/challenges/)", "", url)
         try:
             response = self._session.request(method, url, timeout=(10, 300), **options)
             if response.ok:

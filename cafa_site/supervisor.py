@@ -77,8 +77,10 @@ class Supervisor:
                 continue
             if child.process:
                 logger.warning("The %s process ended. Starting it again.", child.name)
+            # Celery's warning against running as root is worth printing once, not for each queue.
+            quiet = ["-Wignore:You're running the worker"] * (child.name in self._queues[1:])
             child.process = subprocess.Popen(
-                [sys.executable, "-P", "-m", *child.arguments],
+                [sys.executable, "-P", *quiet, "-m", *child.arguments],
                 env=os.environ | {"CAFA_WORKER_NAME": self._name},
                 pass_fds=child.sockets,
             )

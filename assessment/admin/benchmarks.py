@@ -85,9 +85,8 @@ class SpeciesAdmin(RecordAdmin):
     search_fields = ["name", "taxon"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Species]:
-        return (
-            super().get_queryset(request).annotate(target_count=Count("targets")).order_by("name")
-        )
+        own: QuerySet[Species] = super().get_queryset(request)
+        return own.annotate(target_count=Count("targets")).order_by("name")
 
     @admin.display(description="targets", ordering="target_count")
     def target_count(self, species: Any) -> int:

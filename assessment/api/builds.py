@@ -1,10 +1,12 @@
 """Build, preview and publish. It is for organisers alone."""
 
+import json
 from typing import Any, cast
 
 from django import forms
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
+from django.http import QueryDict
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field
 from rest_framework import exceptions, generics, serializers
@@ -63,7 +65,11 @@ def _schema(form: type[forms.Form]) -> dict[str, Any]:
 def _data(request: Request) -> Any:
     if not isinstance(request.data, dict):
         raise exceptions.ParseError("Send an object of fields.")
-    return request.data
+    if isinstance(request.data, QueryDict):
+        return request.data
+    # A Django form takes text alone.
+    given = {name: value for name, value in request.data.items() if value is not None}
+    return {k: value if isinstance(value, str) else json.dumps(value) for k, value in given.items()}
 
 
 class BuildView(generics.GenericAPIView[Build]):

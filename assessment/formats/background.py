@@ -28,7 +28,7 @@ def _identities(files: ChallengeFiles, proteins: Names) -> dict[str, Floats]:
     values = cells.numbers(table.rows["identity"])
     table.refuse(~values.is_between(0, 1).fill_null(False), "identity", "is not from 0 to 1")
     rows = table.rows.with_columns(values, place=proteins.positions(table.rows["target"]))
-    found = {}
+    found: dict[str, Floats] = {}
     for (aspect,), own in rows.filter(pl.col("place") != ABSENT).group_by("aspect"):
         highest = found[files.ontology.aspect(aspect)] = np.zeros(len(proteins))
         np.maximum.at(highest, own["place"].to_numpy(), own["identity"].to_numpy())

@@ -94,7 +94,7 @@ def _recipe(build: Build) -> Recipe:
         raise InputError("The challenge's own release is gone, so give the t1 release.")
     if "t0" not in paths:
         paths["t0"] = t1 if t0_day else held["train_terms"]
-        t0_day = t0_day or (origin and _days(origin)[0])  # so that the preview says so
+        t0_day = t0_day or (_days(origin)[0] if origin else None)  # so that the preview says so
     if "taxdump" in earlier and earlier["taxdump"].exists():
         paths.setdefault("taxdump", earlier["taxdump"])
     kept = ("ontology", "id_map", "taxa", "species", "ia", "terms")

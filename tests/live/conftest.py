@@ -8,7 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 def page():
     """A page in Chromium, which must meet no script error and ask no other host for anything."""
     problems = []
-    expect.set_options(timeout=120_000)
+    expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium"),

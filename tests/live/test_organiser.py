@@ -58,4 +58,4 @@ def test_an_organiser_builds_publishes_and_sees_the_ranks_move(page, tmp_path):
         page.get_by_role("link", name="Across benchmarks").click()
         expect(page.locator("tr", has_text="late").locator("b")).to_have_text(["3", "1"])
         expect(page.locator("tr", has_text="early")).to_contain_text("down 2")
-        expect(page.locator("#ranks .xtick").last).to_have_text("2. Autumn")
+        expect(page.locator("#ranks g.xtick").last).to_have_text("2. Autumn")

@@ -152,13 +152,13 @@ def test_a_participants_whole_journey(site, page):
         ]
     )
     page.goto(f"{site.url}/challenges/blind/")
-    expect(page.locator("#bars .xtick", has_text="<i>Owl</i>")).to_be_visible()
+    expect(page.locator("#bars g.xtick", has_text="<i>Owl</i>")).to_be_visible()
     for kind, start in (("SVG", b"<svg"), ("PNG", b"\x89PNG")):
         with page.expect_download() as download:
             page.locator("#curves").get_by_role("button", name=kind).press("Enter")
         assert download.value.path().read_bytes().startswith(start)
     page.get_by_role("link", name="Analyses").click()
-    expect(page.locator("#keywords .ytick")).to_have_text("<b>%{x}</b>")
+    expect(page.locator("#keywords g.ytick")).to_have_text("<b>%{x}</b>")
     page.goto(f"{site.url}/evaluations/{evaluation}/")
     page.get_by_role("link", name=re.compile("TARGET")).first.click()
     expect(page.locator("#graph .annotation").first).to_contain_text("✓")
