@@ -155,7 +155,7 @@ def test_a_participants_whole_journey(site, page):
     expect(page.locator("#bars g.xtick", has_text="<i>Owl</i>")).to_be_visible()
     for kind, start in (("SVG", b"<svg"), ("PNG", b"\x89PNG")):
         with page.expect_download() as download:
-            page.locator("#curves").get_by_role("button", name=kind).press("Enter")
+            page.locator("#curves + .saves").get_by_role("button", name=kind).press("Enter")
         assert download.value.path().read_bytes().startswith(start)
     page.get_by_role("link", name="Analyses").click()
     expect(page.locator("#keywords g.ytick")).to_have_text("<b>%{x}</b>")

@@ -1,7 +1,7 @@
 const { bins, keywords } = embedded("figures");
 const TITLES = {
   identity: "Highest identity to a training protein",
-  frequency: "Training proteins per true term, on average",
+  frequency: "Training proteins per true term",
   unseen: "",
 };
 const methods = [...new Set(bins.map((row) => row.submission))];
@@ -18,7 +18,7 @@ for (const [analysis, title] of Object.entries(TITLES)) {
     line: { dash: rows[0]?.baseline ? "dash" : "solid" },
     marker: { color: colour(index), symbol: index },
   }));
-  const ticks = methods.map(own).find((rows) => rows.length).map((r) => `${r.bin}<br>(${r.proteins})`);
+  const ticks = methods.map(own).find((rows) => rows.length).map((r) => `${r.bin}${figure.clientWidth < 700 ? " " : "<br>"}(${r.proteins})`);
   plot(figure, analysis, traces, {
     ...withLegend(figure, traces.length, 380),
     xaxis: axis(title, { tickvals: [...ticks.keys()], ticktext: ticks, tickfont: { size: 11 } }),

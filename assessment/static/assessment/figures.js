@@ -20,7 +20,7 @@ const axis = (text, more) => ({
 // On a phone, the legend goes below the figure.
 const withLegend = (figure, entries, height) =>
   figure.clientWidth < 700
-    ? { height: height + 22 * entries, legend: { x: 0, y: 0, yref: "container", yanchor: "bottom" } }
+    ? { height: height + 20 * entries, legend: { x: 0, y: 0, yref: "container", maxheight: 1, tracegroupgap: 0 } }
     : { height: Math.max(height, 90 + 21 * entries), legend: { x: 1.03, tracegroupgap: 2 } };
 
 function saveButtons(figure, filename) {
@@ -33,11 +33,12 @@ function saveButtons(figure, filename) {
     button.onclick = () => Plotly.downloadImage(figure, { format, filename, ...size });
     bar.append(button, format === "svg" ? " or " : "");
   }
-  figure.append(bar);
+  figure.after(bar);
 }
 
 async function plot(figure, name, traces, layout) {
   const font = { family: getComputedStyle(figure).fontFamily, size: 13, color: "#1c2730" };
+  figure.style.height = `${layout.height}px`; // Plotly follows it when the window is resized
   await Plotly.newPlot(
     figure,
     traces,

@@ -11,7 +11,7 @@ const KINDS = {
   },
 };
 
-for (const figure of document.querySelectorAll(".figures > div")) {
+for (const figure of document.querySelectorAll("[data-kind]")) {
   const { aspect, label, kind } = figure.dataset;
   const { titles, bins, style } = KINDS[kind];
   const traces = embedded("sets")
