@@ -59,7 +59,7 @@ class BenchmarkInline(RecordInline):
 
 class FileInline(RecordInline):
     model = DataFile
-    fields = ["role", "name", "benchmark", "size", "sha256", "is_computed"]
+    fields = ["role", "name", "benchmark", "size", "sha256"]
 
 
 @admin.register(Challenge)

@@ -44,7 +44,8 @@ SCORE = Column(
 
 def term_column(ontology: Ontology) -> Column:
     def recognises(cell: str) -> bool:
-        return bool(re.fullmatch(r"[A-Za-z]+(:\d+|_\d{4,})|Text", cell)) or cell in ontology.terms
+        is_usual = bool(re.fullmatch(r"[A-Za-z]+(:\d+|_\d{4,})|Text", cell))
+        return is_usual or (len(cell.split()) == 1 and cell in ontology.terms)
 
     return Column("term", _TERM_HEADERS, recognises)
 
@@ -55,6 +56,14 @@ def tidy(cells: pl.Series) -> pl.Series:
 
 def tidy_targets(cells: pl.Series) -> pl.Series:
     """`P12345` for `sp|P12345|NAME`."""
+    if len(cells) > 1000 and cells.head(1000).n_unique() < 500:  # a target's rows stand together
+        runs = cells.rle().struct.unnest()
+        places = np.repeat(np.arange(len(runs), dtype=np.uint32), runs["len"].to_numpy())
+        return _tidy_targets(runs["value"]).gather(places).alias(cells.name)
+    return _tidy_targets(cells)
+
+
+def _tidy_targets(cells: pl.Series) -> pl.Series:
     cells = tidy(cells)
     if not cells.str.contains("|", literal=True).any():
         return cells

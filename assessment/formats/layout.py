@@ -59,7 +59,8 @@ def find_layout(name: str, block: bytes, columns: Sequence[Column]) -> Layout:
     The separator is the one under which most lines look like rows.
     """
     lines = first_lines(block)
-    tables = {separator: [_split(line, separator) for line in lines] for separator in SEPARATORS}
+    present = [s for s in SEPARATORS if s == "\t" or any(s in line for line in lines)]
+    tables = {separator: [_split(line, separator) for line in lines] for separator in present}
 
     def best(guess: Callable[[list[list[str]], Sequence[Column]], Positions]) -> Layout:
         layouts = (
@@ -168,11 +169,14 @@ def _as_header(
     cells: list[str], rows: list[list[str]], columns: Sequence[Column]
 ) -> tuple[list[str], Positions] | None:
     """A line that names the columns, if a row below fits it. R has no header over its row names."""
+    if len(cells) < sum(not column.optional for column in columns):
+        return None
     for header in (cells, ["", *cells]):
-        if positions := named_positions(header, columns):
-            width = 1 + max(positions[c.name] for c in columns if not c.optional)
-            if any(len(row) >= width and _is_row(row, positions, columns) for row in rows):
-                return header, positions
+        if not (positions := named_positions(header, columns)):
+            break
+        width = 1 + max(positions[c.name] for c in columns if not c.optional)
+        if any(len(row) >= width and _is_row(row, positions, columns) for row in rows):
+            return header, positions
     return None
 
 

@@ -56,7 +56,7 @@ class RowChecker:
         table = block.cells()
         line_count = len(table)
         numbers: Ints = np.arange(block.skip, line_count, dtype=np.int32)
-        table = _with_values(table[block.skip :], block.may_hold("\0\"'|"))
+        table = _with_values(table[block.skip :], block.may_hold("\0'|"))
         directives: list[tuple[int, str, str]] = []
         if block.may_hold("#!`") or any(column.has_nulls() for column in table):
             table, numbers, directives = _repaired(table, numbers, block)

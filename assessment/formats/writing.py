@@ -44,17 +44,19 @@ def write_parsed(path: Path, predictions: Annotations, ontology: Ontology) -> No
 
     Terms are numbers, and the file's metadata lists the ID that each number stands for.
     """
-    rows = predictions.rows
-    table = pl.DataFrame(
-        {
-            "owner": pl.Series(predictions.owners).set_sorted(),
-            "terms": predictions.terms[rows],
-            "scores": predictions.scores[rows],
-        }
-    )
-    lists = table.group_by("owner", maintain_order=True).agg("terms", "scores")
-    targets = predictions.proteins.series.gather(lists["owner"])
-    lists.select(target=targets, terms="terms", scores="scores").write_parquet(
+
+    def lists(piece: slice) -> pl.DataFrame:
+        part = predictions.take(piece)
+        rows, owners = part.rows, pl.Series(part.owners).set_sorted()
+        table = pl.DataFrame(
+            {"owner": owners, "terms": part.terms[rows], "scores": part.scores[rows]}
+        )
+        table = table.group_by("owner", maintain_order=True).agg("terms", "scores")
+        return table.select(
+            target=part.proteins.series.gather(table["owner"]), terms="terms", scores="scores"
+        )
+
+    pl.concat(map(lists, slices(len(predictions), _PROTEINS_PER_WRITE))).write_parquet(
         path,
         compression_level=1,
         row_group_size=2000,

@@ -34,7 +34,7 @@ class Names:
         return str(self.series[int(position)])
 
     def __contains__(self, name: str) -> bool:
-        return name in self.series
+        return bool(self.positions([name])[0] != ABSENT)
 
     def to_list(self) -> list[str]:
         return self.series.to_list()
