@@ -30,6 +30,8 @@ class Client:
             raise InputError(
                 "Give the challenge's address, such as https://host/challenges/cafa7/."
             )
+        if not re.fullmatch(r"[-\w]+", token.strip(), re.ASCII):
+            raise InputError("That is no token. Copy it from your account's page, without quotes.")
         self._site, self._url = found[1], f"{found[1]}/api/v1/challenges/{found[2]}/"
         self._session = requests.Session()
         self._session.headers["Authorization"] = f"Bearer {token.strip()}"

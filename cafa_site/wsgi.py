@@ -1,7 +1,15 @@
+import gc
 import os
 
+from django.core.signals import request_finished
 from django.core.wsgi import get_wsgi_application
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "cafa_site.settings")
 
 application = get_wsgi_application()
+
+# Model instances form cycles. Collected between requests, they never grow old, and so never cause
+# the full collections that would stall one leaderboard in twenty.
+gc.freeze()
+gc.set_threshold(50_000)
+request_finished.connect(lambda **signal: gc.collect(1), weak=False)

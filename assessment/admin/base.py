@@ -4,7 +4,9 @@ from typing import Any
 
 from django.contrib import admin
 from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
+from django.utils import timezone
 
 from assessment.usecases import access
 
@@ -65,3 +67,17 @@ class OwnerAdmin(RecordAdmin):
 class Editable(Record):
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return self.has_view_permission(request)
+
+
+class InLocalTime(RecordAdmin):
+    """Times are typed and shown in the challenge's zone."""
+
+    def change_view(
+        self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        record = self.get_object(request, object_id)
+        zone = getattr(record, "challenge", record).time_zone if record else "UTC"
+        with timezone.override(zone):
+            context = {"subtitle": f"{record} (times are in {zone})"}
+            response = super().change_view(request, object_id, form_url, context)
+            return response.render() if isinstance(response, TemplateResponse) else response

@@ -5,7 +5,7 @@ from django.contrib.auth.models import User
 from django.db.models import Count, QuerySet
 from django.http import HttpRequest
 
-from assessment.admin.base import OWN, Editable, RecordAdmin, RecordInline
+from assessment.admin.base import OWN, Editable, InLocalTime, RecordAdmin, RecordInline
 from assessment.admin.challenges import FileInline
 from assessment.models import Benchmark, BenchmarkProtein, Board, Event, Species, Target
 from assessment.usecases import revealing
@@ -17,12 +17,13 @@ class BoardInline(RecordInline):
 
 
 @admin.register(Benchmark)
-class BenchmarkAdmin(Editable, RecordAdmin):
-    list_display = ["__str__", "name", "challenge", "deadline", "revealed", "created"]
+class BenchmarkAdmin(Editable, InLocalTime):
+    list_display = ["__str__", "name", "challenge", "deadline", "revealed", "is_superseded"]
     list_filter = [("challenge", OWN)]
     readonly_fields = [
         "challenge",
         "number",
+        "is_truth_private",
         "public_share",
         "protocol_settings",
         "metrics",
@@ -34,22 +35,22 @@ class BenchmarkAdmin(Editable, RecordAdmin):
 
     @admin.action(description="Reveal scores and truth to everyone", permissions=["change"])
     def reveal(self, request: HttpRequest, chosen: QuerySet[Benchmark]) -> None:
-        for benchmark in chosen:
+        for benchmark in chosen.filter(is_superseded=False):
             revealing.reveal(cast(User, request.user), benchmark)
             messages.success(request, f"{benchmark} is revealed.")
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        return [*self.readonly_fields, *["revealed"] * bool(obj and obj.is_revealed)]
+        fixed = {"revealed": obj.is_revealed or obj.is_superseded}
+        fixed["deadline"] = obj.is_truth_private and not obj.is_revealed
+        return [*self.readonly_fields, *(name for name, is_fixed in fixed.items() if is_fixed)]
 
     def save_model(self, request: HttpRequest, obj: Benchmark, form: Any, change: Any) -> None:
-        user, at = cast(User, request.user), obj.revealed
-        obj.save(
-            update_fields={"name", "deadline", *["revealed"] * (not at)} & set(form.changed_data)
-        )
-        for name in form.changed_data:
+        user, plain = cast(User, request.user), set(form.changed_data) - {"revealed"}
+        obj.save(update_fields=plain)
+        for name in plain:
             Event.log(user, f"set {name} of {obj} to {getattr(obj, name)}", obj.challenge)
-        if at and not Benchmark.objects.get(pk=obj.pk).is_revealed:
-            revealing.reveal(user, obj, at)
+        if "revealed" in form.changed_data:
+            revealing.schedule(user, obj, obj.revealed)
 
     @admin.display(description="dropped or remapped")
     def dropped(self, benchmark: Benchmark) -> str:

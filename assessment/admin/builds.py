@@ -17,12 +17,16 @@ from assessment.usecases.build_forms import PublishForm
 class BuildAdmin(OwnerAdmin):
     list_display = ["name", "challenge", "is_benchmark", "state", "creator", "created"]
     list_filter = [("challenge", OWN)]
+    actions = None
 
     def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return access.may_found(request.user)
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return self.has_view_permission(request)
+
+    def delete_model(self, request: HttpRequest, obj: Build) -> None:
+        builds.discard(obj)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Build]:
         return access.builds(request.user)

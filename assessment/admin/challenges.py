@@ -4,13 +4,11 @@ from django import forms
 from django.contrib import admin, messages
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
-from django.template.response import TemplateResponse
+from django.http import HttpRequest
 from django.urls import reverse
-from django.utils import timezone
 from django.utils.html import format_html
 
-from assessment.admin.base import Editable, OwnerAdmin, RecordInline
+from assessment.admin.base import Editable, InLocalTime, OwnerAdmin, RecordInline
 from assessment.models import (
     Benchmark,
     Challenge,
@@ -63,7 +61,7 @@ class FileInline(RecordInline):
 
 
 @admin.register(Challenge)
-class ChallengeAdmin(Editable, OwnerAdmin):
+class ChallengeAdmin(Editable, InLocalTime, OwnerAdmin):
     to_challenge = "pk"
     form = ChallengeForm
     list_display = [
@@ -102,20 +100,14 @@ class ChallengeAdmin(Editable, OwnerAdmin):
         url = reverse("admin:predictors_baselinerun_add")
         return format_html('<a href="{}?challenge={}">Run baselines</a>', url, challenge.pk)
 
-    def change_view(
-        self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
-    ) -> HttpResponse:
-        challenge = self.get_object(request, object_id)
-        with timezone.override(challenge.time_zone if challenge else "UTC"):
-            response = super().change_view(request, object_id, form_url, extra_context)
-            return response.render() if isinstance(response, TemplateResponse) else response
-
     def save_model(self, request: HttpRequest, obj: Challenge, form: Any, change: Any) -> None:
         user = cast(User, request.user)
         rules.change(user, obj, form.changes)
         rules.set_organisers(user, obj, form.people)
         if obj.jobs.filter(kind="benchmark", state="queued").exists():
-            messages.info(request, "A benchmark with the new rules is being made.")
+            messages.info(
+                request, "The new rules apply once their benchmark is made. See the audit trail."
+            )
 
     @admin.action(description="Score every submission again", permissions=["change"])
     def rescore(self, request: HttpRequest, challenges: QuerySet[Challenge]) -> None:

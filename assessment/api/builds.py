@@ -112,6 +112,9 @@ class NewBenchmark(BuildView):
 class BuildDetail(BuildView, generics.RetrieveDestroyAPIView[Build]):
     """A build's progress and preview. Deleting it removes its uploads, and nothing published."""
 
+    def perform_destroy(self, instance: Build) -> None:
+        builds.discard(instance)
+
 
 class TermCounts(BuildView):
     @extend_schema(parameters=[OpenApiParameter("term", required=True)], responses=dict)

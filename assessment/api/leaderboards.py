@@ -101,6 +101,7 @@ class LiveEntrySerializer(Serializer):
     team = serializers.CharField(source="submission.method.team.public_name")
     baseline = serializers.BooleanField(source="submission.method.is_baseline")
     value = serializers.FloatField()
+    unranked = serializers.ChoiceField(ranking.UNRANKED, allow_null=True)
     submission = serializers.IntegerField(source="submission.pk")
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.db import transaction
 from django.shortcuts import get_object_or_404
+from django.utils import timezone
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -14,6 +15,7 @@ from assessment.api.challenges import BenchmarkSerializer
 from assessment.api.tables import TableView
 from assessment.api.teams import TeamSerializer
 from assessment.models import Challenge, Event
+from assessment.models.challenge import PLAUSIBLE_TIME
 from assessment.usecases import revealing, rules, standing
 
 
@@ -22,10 +24,17 @@ class RulesSerializer(serializers.ModelSerializer[Challenge]):
     organisers = serializers.ListField(
         source="organisers.all", child=serializers.CharField(), required=False, allow_empty=False
     )
+    pending = serializers.SerializerMethodField(
+        help_text="A change that is not yet, or not, applied."
+    )
+
+    def get_pending(self, challenge: Challenge) -> dict[str, Any] | None:
+        job = challenge.jobs.filter(kind="benchmark").order_by("pk").last()
+        return {"state": job.state, "error": job.error} if job and job.state != "done" else None
 
     class Meta:
         model = Challenge
-        fields = [*rules.FIELDS, "protocol", "organisers"]
+        fields = [*rules.FIELDS, "protocol", "organisers", "pending"]
         extra_kwargs = {"title": {"required": False}}
 
 
@@ -34,7 +43,9 @@ class DisqualificationSerializer(serializers.Serializer[Any]):
 
 
 class RevealSerializer(serializers.Serializer[Any]):
-    at = serializers.DateTimeField(required=False, help_text="By default, now.")
+    at = serializers.DateTimeField(
+        required=False, validators=PLAUSIBLE_TIME, help_text="By default, now."
+    )
 
 
 class EventSerializer(serializers.ModelSerializer[Event]):
@@ -55,9 +66,9 @@ class Rules(SignedInView):
     def patch(self, request: Request, slug: str) -> Response:
         """Change some rules. A new protocol or public share makes a new benchmark."""
         challenge = self.organised(slug)
-        (given := RulesSerializer(challenge, request.data, partial=True)).is_valid(
-            raise_exception=True
-        )
+        given = RulesSerializer(challenge, request.data, partial=True)
+        with timezone.override(challenge.time_zone):  # for times that name none
+            given.is_valid(raise_exception=True)
         changes = dict(given.validated_data)
         with transaction.atomic():
             if names := changes.pop("organisers", {}).get("all"):
@@ -96,5 +107,6 @@ class Reveal(SignedInView):
     def post(self, request: Request, slug: str, number: int) -> Response:
         """Show a benchmark's scores and truth to everyone. Once it has happened, it is for good."""
         benchmark = get_object_or_404(self.organised(slug).benchmarks, number=number)
-        revealing.reveal(self.user, benchmark, self.checked(RevealSerializer).get("at"))
+        with timezone.override(benchmark.challenge.time_zone):
+            revealing.reveal(self.user, benchmark, self.checked(RevealSerializer).get("at"))
         return Response(BenchmarkSerializer(benchmark).data)

@@ -4,7 +4,7 @@ from urllib.parse import urlencode
 from django.db import models
 from django.utils import timezone
 
-from assessment.models.challenge import Challenge, Target
+from assessment.models.challenge import PLAUSIBLE_TIME, Challenge, Target
 from assessment.scoring.aspects import aspect_label
 from assessment.scoring.protocol import ALL, DOMAINS, KNOWLEDGE, Protocol
 
@@ -20,11 +20,21 @@ class Benchmark(models.Model):
     deadline = models.DateTimeField(
         null=True,
         blank=True,
+        validators=PLAUSIBLE_TIME,
         help_text="Uploads received later are shown as post hoc, without a rank. "
         "With no deadline, every upload is ranked.",
     )
     revealed = models.DateTimeField(
-        null=True, blank=True, help_text="Until then, only organisers see it."
+        null=True,
+        blank=True,
+        validators=PLAUSIBLE_TIME,
+        help_text="Until then, only organisers see it.",
+    )
+    is_truth_private = models.BooleanField(
+        "private truth", default=False, help_text="Its deadline follows the challenge's."
+    )
+    is_superseded = models.BooleanField(
+        "superseded", default=False, help_text="The rules changed while it was hidden."
     )
     public_share = models.FloatField(
         default=0, help_text="Scored live, and left out of its boards."

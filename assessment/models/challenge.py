@@ -1,5 +1,5 @@
 import secrets
-from datetime import datetime
+from datetime import UTC, datetime
 from zoneinfo import ZoneInfo, available_timezones
 
 from django.conf import settings
@@ -21,6 +21,12 @@ class Phase(models.TextChoices):
     REVEALED = "revealed"
 
 
+PLAUSIBLE_TIME = [  # beyond these, a time may have no local form
+    MinValueValidator(datetime(1990, 1, 1, tzinfo=UTC)),
+    MaxValueValidator(datetime(2200, 1, 1, tzinfo=UTC)),
+]
+
+
 def time_zones() -> list[tuple[str, str]]:
     return [(name, name) for name in ("UTC", *sorted(available_timezones() - {"UTC", "localtime"}))]
 
@@ -40,10 +46,16 @@ class Challenge(models.Model):
         max_length=40, default="UTC", choices=time_zones, help_text="Its times are shown in it."
     )
     opens = models.DateTimeField(
-        null=True, blank=True, help_text="Until then, it has neither downloads nor uploads."
+        null=True,
+        blank=True,
+        validators=PLAUSIBLE_TIME,
+        help_text="Until then, it has neither downloads nor uploads.",
     )
     deadline = models.DateTimeField(
-        null=True, blank=True, help_text="An upload must be complete by then."
+        null=True,
+        blank=True,
+        validators=PLAUSIBLE_TIME,
+        help_text="An upload must be complete by then.",
     )
     accepts_submissions = models.BooleanField(
         default=True, help_text="While it is open and, as post hoc entries, once it is revealed."
@@ -96,7 +108,7 @@ class Challenge(models.Model):
 
     @property
     def ranked_until(self) -> datetime | None:
-        latest = self.benchmarks.first()
+        latest = self.benchmarks.filter(revealed__lte=timezone.now()).first()
         return latest.deadline if latest else self.deadline
 
     @property

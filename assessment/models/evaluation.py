@@ -1,10 +1,17 @@
+import math
+import os
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
 import numpy as np
+from django.core.files.storage import Storage
 from django.db import models
 from django.db.models.fields.files import FieldFile
 from django.urls import reverse
 
 from assessment.models.benchmark import Benchmark, Board
-from assessment.models.storage import local_path, unique_place
+from assessment.models.storage import unique_place
 from assessment.models.submission import Submission
 from assessment.scoring.arrays import Floats
 from assessment.scoring.protocol import ALL, METRICS, MODES
@@ -107,4 +114,15 @@ class Analysis(models.Model):
 def _row(file: FieldFile, row: int | None) -> Floats | None:
     if row is None or not file:
         return None
-    return np.array(np.load(local_path(file), mmap_mode="r")[row])
+    path, start, dtype, shape = _stored_array(file.storage, str(file))
+    size = math.prod(shape) * dtype.itemsize
+    with Path(path).open("rb", buffering=0) as stored:
+        content = os.pread(stored.fileno(), size, start + row * size)
+    return np.frombuffer(content, dtype).reshape(shape)
+
+
+@lru_cache(maxsize=4096)
+def _stored_array(storage: Storage, name: str) -> tuple[str, int, np.dtype[Any], tuple[int, ...]]:
+    """Its rows' start, type and shape, which cost more to parse than a row does to read."""
+    array = np.load(path := storage.path(name), mmap_mode="r")
+    return path, array.offset, array.dtype, array.shape[1:]

@@ -43,11 +43,26 @@ class Comparison:
 
 def compare(metric: str, first: Sequence[Floats], second: Sequence[Floats]) -> Comparison | None:
     """Compare the mean of one set of methods with that of another, on the same resamples."""
-    ours, theirs = (np.array(side, np.float64).mean(axis=0) for side in (first, second))
-    margins = theirs - ours if METRICS[metric].lower_is_better else ours - theirs
-    margins[np.isclose(ours, theirs, rtol=TIE, atol=0)] = 0
-    margins = margins[np.isfinite(margins)]
+    margins = _margins(
+        metric, *(np.array(side, np.float64).mean(axis=0) for side in (first, second))
+    )
     if not (bounds := interval(margins)):
         return None
     wins, ties, losses = (float(np.mean(np.sign(margins) == sign)) for sign in (1, 0, -1))
     return Comparison(float(margins.mean()), *bounds, wins, ties, losses)
+
+
+def is_decisive(metric: str, first: Floats, second: Floats) -> bool | None:
+    """As `compare` finds it. Counting settles it without a sort, unless it is very close."""
+    margins = _margins(metric, first, second)
+    against = min(np.count_nonzero(margins <= 0), np.count_nonzero(margins >= 0))
+    if abs(against - 0.025 * len(margins)) > 2:
+        return against < 0.025 * len(margins)
+    outcome = compare(metric, [first], [second])
+    return outcome.is_decisive if outcome else None
+
+
+def _margins(metric: str, ours: Floats, theirs: Floats) -> Floats:
+    margins = theirs - ours if METRICS[metric].lower_is_better else ours - theirs
+    margins[np.abs(margins) <= TIE * np.abs(theirs)] = 0
+    return margins[np.isfinite(margins)]

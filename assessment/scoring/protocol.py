@@ -69,6 +69,7 @@ class Protocol:
             "term_cap must be a positive whole number, or null": (
                 self.term_cap is None or _is_count(self.term_cap)
             ),
+            "evidence must list codes such as IDA": all(map(str.isalpha, self.evidence or [""])),
             "groups must name at least one group": bool(self.groups),
             f"rank_by must be one of {', '.join(METRICS)}": self.rank_by in list(METRICS),
             "auprc_rule must be average_precision or trapezoid": (

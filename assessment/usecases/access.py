@@ -49,7 +49,8 @@ def benchmarks(user: Viewer) -> QuerySet[Benchmark]:
 def live_benchmark(challenge: Challenge) -> Benchmark | None:
     """Of this one, anyone may see the rounded scores on its public share, and nothing else."""
     latest = challenge.benchmarks.first()
-    return latest if latest and latest.public_share and not latest.is_revealed else None
+    is_live = latest and latest.public_share and not latest.is_revealed
+    return latest if is_live and challenge.phase != Phase.UPCOMING else None
 
 
 def submissions(user: Viewer) -> QuerySet[Submission]:

@@ -3,8 +3,17 @@
 from typing import Any
 
 from assessment.formats.folder import ChallengeFiles
-from assessment.models import Benchmark, BenchmarkProtein, Board, Challenge, DataFile, Submission
+from assessment.models import (
+    Benchmark,
+    BenchmarkProtein,
+    Board,
+    Challenge,
+    DataFile,
+    Event,
+    Submission,
+)
 from assessment.models.storage import local_path
+from assessment.scoring.errors import InputError
 from assessment.scoring.protocol import ALL, DOMAINS
 from assessment.usecases import submitting
 from assessment.usecases.drafts import Draft, drafted
@@ -53,17 +62,29 @@ def publish(draft: Draft, challenge: Challenge, **fields: Any) -> Benchmark:
 
 def rebuild_benchmark(claim: Claim) -> None:
     """Follow a change of protocol or public share with a new benchmark on the same truth."""
-    challenge = claim.challenge
+    try:
+        _rebuild(claim, claim.challenge, claim.job.arguments)
+    except InputError as error:
+        Event.log(None, f"could not apply the new rules: {error}", claim.challenge)
+        raise
+
+
+def _rebuild(claim: Claim, challenge: Challenge, changes: dict[str, Any]) -> None:
     latest = challenge.benchmarks.latest("number")
-    protocol = latest.protocol.changed(claim.job.arguments["protocol"])
+    protocol = latest.protocol.changed(changes.get("protocol_settings", {}))
+    applied: dict[str, Any] = {"protocol_settings": protocol.to_dict()}
+    challenge.public_share = latest.public_share
+    if "public_share" in changes and not latest.is_revealed:
+        challenge.public_share = max(changes["public_share"], latest.public_share)
+        applied |= {"public_share": challenge.public_share}
     given = {role: data for role, data in DataFile.of(latest).items() if not data.is_computed}
     files = ChallengeFiles({role: local_path(data.file) for role, data in given.items()}, protocol)
     own = {role for role, data in given.items() if data.benchmark_id} | ({"ia"} - given.keys())
-    live = challenge if latest.public_share or not latest.is_revealed else None
-    with drafted(files, own, live) as draft, claim.finishing():
-        Challenge.objects.filter(pk=challenge.pk).update(protocol_settings=protocol.to_dict())
+    with drafted(files, own, challenge) as draft, claim.finishing():
+        challenge.lock()
+        Challenge.objects.filter(pk=challenge.pk).update(**applied)
         latest.refresh_from_db()
-        inherited = {name: getattr(latest, name) for name in ("name", "deadline", "revealed")}
-        publish(draft, challenge, **inherited)
-        if not latest.is_revealed:  # its successor is revealed in its place
-            challenge.benchmarks.filter(pk=latest.pk).update(revealed=None)
+        inherited = ("name", "deadline", "revealed", "is_truth_private")
+        publish(draft, challenge, **{name: getattr(latest, name) for name in inherited})
+        if not latest.is_revealed:
+            challenge.benchmarks.filter(pk=latest.pk).update(revealed=None, is_superseded=True)

@@ -1,5 +1,6 @@
 """What an organiser gives for a build. The admin and the API check it with these same forms."""
 
+from pathlib import Path
 from typing import Any
 
 from django import forms
@@ -8,6 +9,7 @@ from django.contrib.auth.models import User
 
 from assessment.building.recipe import INPUTS
 from assessment.formats.sources import is_litter
+from assessment.models.challenge import PLAUSIBLE_TIME
 from assessment.scoring.errors import InputError
 from assessment.scoring.protocol import PROTOCOLS, named_protocol
 
@@ -18,7 +20,8 @@ def import_folder_choices(user: User) -> list[tuple[str, str]]:
     """One organiser's truth is none of another's business, so each has a subfolder."""
     folder = settings.IMPORT_FOLDER
     paths = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-    own = (p for p in paths if user.is_superuser or p.parts[0] in ("public", user.username))
+    allowed = {Path("public"), Path("users", user.username)} - {Path("users")}
+    own = (path for path in paths if user.is_superuser or allowed.intersection(path.parents))
     names = sorted(str(path) for path in own if not is_litter(path.name))
     return [("", "or pick from the server"), *((name, name) for name in names)]
 
@@ -80,6 +83,7 @@ class ChallengeBuildForm(BuildForm):
     description = forms.CharField(required=False, widget=forms.Textarea({"rows": 2}))
     deadline = forms.DateTimeField(
         required=False,
+        validators=PLAUSIBLE_TIME,
         widget=forms.DateTimeInput({"type": "datetime-local"}),
         help_text="In UTC, unless it names a zone. Other rules are set once it is built.",
     )

@@ -57,7 +57,10 @@ def publish_build(claim: Claim) -> None:
     claim.report(stage="Publishing")
     results = build.paths(are_results=True)
     del results[builds.ANNOTATIONS]
-    files = ChallengeFiles(_challenge_paths(build) | results, _protocol(build))
+    protocol = build.challenge.protocol if build.challenge else _protocol(build)
+    if protocol.evidence != _protocol(build).evidence:
+        raise InputError("The protocol's evidence codes have changed since. Build it again.")
+    files = ChallengeFiles(_challenge_paths(build) | results, protocol)
     # Proteins that a live board has shown stay out of every later benchmark too.
     was_live = build.challenge and build.challenge.benchmarks.filter(public_share__gt=0).exists()
     live = build.challenge if was_live or not choices["reveal"] else None
@@ -65,7 +68,11 @@ def publish_build(claim: Claim) -> None:
         if build.challenge:
             deadline = builds.ranked_until(build, choices["private_truth"])
             build.benchmark = benchmarks.publish(
-                draft, build.challenge, name=build.name, deadline=deadline
+                draft,
+                build.challenge,
+                name=build.name,
+                deadline=deadline,
+                is_truth_private=choices["private_truth"],
             )
             Event.log(build.creator, f"published {build.benchmark}", build.challenge)
             if choices["reveal"]:

@@ -68,6 +68,14 @@ def request_publication(build: Build, **choices: bool) -> None:
     jobs.enqueue("publish", build.challenge, build=build, arguments=choices, queue=Queue.BUILDING)
 
 
+def discard(build: Build) -> None:
+    """A published one loses only its inputs, since later builds are checked against its record."""
+    if build.published:
+        build.files.filter(is_result=False).delete()
+    else:
+        build.delete()
+
+
 def count_term(build: Build, term: str) -> dict[str, Any]:
     # The scorer's libraries are large, and most web processes never need them.
     from assessment.building.preview import annotations_per_species

@@ -11,6 +11,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from assessment.formats.folder import FILES, ChallengeFiles, files_in, method_names
+from assessment.formats.tables import read_id_map
 from assessment.models import Challenge, Species, Submission, Target
 from assessment.models.challenge import challenge_opened
 from assessment.models.data_file import BENCHMARK_ROLES
@@ -61,11 +62,21 @@ def open_challenge(
     secret = set(BENCHMARK_ROLES if draft.benchmark else ())
     if is_blind and len(files.species) < len(files.targets):
         secret |= {"taxa", "species"}  # they may list just the benchmark's proteins
+    if (
+        is_blind
+        and "id_map" in files.paths
+        and len(read_id_map(files.paths["id_map"])) < len(files.targets)
+    ):
+        secret.add("id_map")
     draft.record(FILES.keys() - secret, challenge)
     if draft.benchmark:
         revealed = None if is_blind else timezone.now()
         benchmarks.publish(
-            draft, challenge, deadline=revealed or challenge.deadline, revealed=revealed
+            draft,
+            challenge,
+            deadline=revealed or challenge.deadline,
+            revealed=revealed,
+            is_truth_private=is_blind,
         )
     challenge_opened.send(Challenge, challenge=challenge, every_baseline=every_baseline)
 

@@ -16,6 +16,7 @@ class LiveEntry:
     submission: Submission
     value: float
     rank: int | None
+    unranked: str | None
 
 
 @dataclass(frozen=True)
@@ -48,12 +49,10 @@ def live_board(benchmark: Benchmark, spelling: str = "") -> LiveBoard:
     sign = 1 if METRICS[benchmark.protocol.rank_by].lower_is_better else -1
     scored = [evaluation for evaluation in evaluations if aspect in evaluation.live]
     scored.sort(key=lambda e: (sign * e.live[aspect], e.submission.received))
-    ranked = {e.pk: e.live[aspect] for e in scored if listed[e.pk] != standing.POST_HOC}
+    ranked = {e.pk: e.live[aspect] for e in scored if not listed[e.pk]}
     values = list(ranked.values())
+    ranks = {pk: values.index(value) + 1 for pk, value in ranked.items()}
     results = [
-        LiveEntry(
-            e.submission, e.live[aspect], values.index(ranked[e.pk]) + 1 if e.pk in ranked else None
-        )
-        for e in scored
+        LiveEntry(e.submission, e.live[aspect], ranks.get(e.pk), listed[e.pk]) for e in scored
     ]
     return LiveBoard(benchmark, aspects, aspect, results)

@@ -6,13 +6,24 @@ from dataclasses import dataclass
 from django.core.cache import caches
 
 from assessment.models import Score, Submission
-from assessment.scoring.comparison import compare
+from assessment.scoring.comparison import is_decisive
 from assessment.usecases import standing
 from assessment.usecases.selecting import Selection
 from assessment.usecases.standing import NOT_FINAL, POST_HOC
 
 LOW_COVERAGE, UNDEFINED = "low_coverage", "undefined"
 UNRANKED = (POST_HOC, NOT_FINAL, LOW_COVERAGE, UNDEFINED)
+_SHOWN = [
+    f"evaluation__{name}"
+    for name in (
+        *("curves", "resamples", "resample_count"),
+        *(f"submission__{f}" for f in ("received", "variant", "keywords", "is_from_organisers")),
+        *(
+            f"submission__method__{f}"
+            for f in ("name", "is_baseline", "team__name", "team__is_anonymous")
+        ),
+    )
+]
 _SAME = 1e-12  # values this close differ only by the order in which they were summed
 
 
@@ -48,8 +59,7 @@ def ranked_entries(selection: Selection) -> list[Entry]:
     scores = selection.board.scores.filter(
         mode=selection.mode, metric=selection.metric, evaluation__in=list(listed)
     ).select_related("evaluation__submission__method__team")
-    bulky = ("protocol_settings", "checksums", "submission__report", "submission__details")
-    scores = scores.defer(*(f"evaluation__{field}" for field in bulky))
+    scores = scores.only(*(field.name for field in Score._meta.fields), *_SHOWN)
 
     minimum = selection.benchmark.protocol.min_partial_coverage
     entries = []
@@ -109,7 +119,7 @@ def mark_ties_with_leader(entries: list[Entry], metric: str) -> None:
     known, found = caches["comparisons"].get_many(rivals), {}
     for key, entry in rivals.items():
         if key not in known and (samples := entry.score.resampled()) is not None:
-            outcome = compare(metric, [leading], [samples])
-            found[key] = outcome and not outcome.is_decisive
+            differs = is_decisive(metric, leading, samples)
+            found[key] = None if differs is None else not differs
         entry.ties_leader = known.get(key, found.get(key))
     caches["comparisons"].set_many(found)

@@ -7,15 +7,37 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from assessment.models import Benchmark, Event
+from assessment.models import Benchmark, Challenge, Event
+from assessment.scoring.errors import InputError
+
+
+def reveal(user: User | None, benchmark: Benchmark, at: datetime | None = None) -> None:
+    schedule(user, benchmark, at or timezone.now())
 
 
 @transaction.atomic
-def reveal(user: User | None, benchmark: Benchmark, at: datetime | None = None) -> None:
-    """Benchmarks of one challenge share truth, so no later upload is ranked on any of them."""
-    now, challenge = timezone.now(), benchmark.challenge
-    at, siblings = max(at or now, now), challenge.benchmarks
-    if siblings.filter(Q(revealed=None) | Q(revealed__gt=now), pk=benchmark.pk).update(revealed=at):
-        siblings.filter(Q(deadline=None) | Q(deadline__gt=at)).update(deadline=at)
-        Event.log(user, f"set the reveal of {benchmark} for {challenge.local_time(at)}", challenge)
+def schedule(user: User | None, benchmark: Benchmark, at: datetime | None) -> None:
+    """A reveal that has not yet happened can be moved or, with None, called off."""
+    challenge = benchmark.challenge
+    challenge.lock()
     benchmark.refresh_from_db()
+    if benchmark.is_superseded:
+        raise InputError(
+            f"The rules have changed since {benchmark}. Reveal the one that followed it."
+        )
+    if not benchmark.is_revealed:
+        now = timezone.now()
+        benchmark.revealed = at and max(at, now)
+        benchmark.save(update_fields=["revealed"])
+        follow_deadline(challenge, now)
+        when = challenge.local_time(benchmark.revealed) if benchmark.revealed else "no time"
+        Event.log(user, f"set the reveal of {benchmark} for {when}", challenge)
+        benchmark.refresh_from_db()
+
+
+def follow_deadline(challenge: Challenge, now: datetime) -> None:
+    """Private truth ranks uploads until the deadline or any reveal, as benchmarks share truth."""
+    reveals = challenge.benchmarks.values_list("revealed", flat=True)
+    until = min(filter(None, [challenge.deadline, *reveals]), default=None)
+    hidden = challenge.benchmarks.filter(Q(revealed=None) | Q(revealed__gte=now))
+    hidden.filter(is_truth_private=True).update(deadline=until)

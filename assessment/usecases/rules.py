@@ -5,13 +5,12 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Q
 from django.utils import timezone
 
 from assessment.models import Challenge, Event, Queue
 from assessment.scoring.errors import InputError
 from assessment.scoring.protocol import named_protocol
-from assessment.usecases import jobs
+from assessment.usecases import jobs, revealing
 
 FIELDS = (
     *("title", "description", "time_zone", "opens", "deadline", "accepts_submissions"),
@@ -50,22 +49,16 @@ def change(user: User, challenge: Challenge, given: dict[str, Any]) -> None:
     challenge.refresh_from_db()
     for name, value in changes.items():
         Event.log(user, f"changed {name} from {getattr(challenge, name)} to {value}", challenge)
-    hidden = challenge.benchmarks.filter(Q(revealed=None) | Q(revealed__gt=timezone.now()))
-    if "deadline" in changes and challenge.phase != "revealed":
-        for benchmark in hidden.filter(Q(deadline=challenge.deadline) | Q(deadline=None)):
-            benchmark.deadline = min(
-                filter(None, [changes["deadline"], benchmark.revealed]), default=None
-            )
-            benchmark.save(update_fields=["deadline"])
+    # What needs a new benchmark changes only once that has been made.
     latest = challenge.benchmarks.first()
-    # The protocol changes only once its benchmark has been made.
-    protocol = changes.pop("protocol_settings", None) if latest else None
-    if protocol or ("public_share" in changes and latest and not latest.is_revealed):
-        jobs.enqueue(
-            "benchmark", challenge, arguments={"protocol": protocol or {}}, queue=Queue.BUILDING
-        )
+    needs_one = (
+        ["protocol_settings", *["public_share"] * (not latest.is_revealed)] if latest else []
+    )
+    if waiting := {name: changes.pop(name) for name in needs_one if name in changes}:
+        jobs.enqueue("benchmark", challenge, arguments=waiting, queue=Queue.BUILDING)
     Challenge.objects.filter(pk=challenge.pk).update(**changes)
     challenge.refresh_from_db()
+    revealing.follow_deadline(challenge, timezone.now())
 
 
 @transaction.atomic

@@ -71,7 +71,7 @@ def score_submission(claim: Claim) -> None:
             follow_with("intervals", can_wait=True, evaluation=evaluation.pk)
             if not challenge.is_screen:
                 follow_with("analysis", can_wait=True, evaluation=evaluation.pk)
-        for other in () if named else challenge.benchmarks.all():
+        for other in () if named else challenge.benchmarks.filter(is_superseded=False):
             if other != benchmark:
                 follow_with("score", benchmark=other.pk)
 
@@ -126,6 +126,8 @@ def _read(claim: Claim, loaded: Loaded) -> Annotations:
             name = reading.method_name(named.name, len(readings))
             submission.method = teams.method_called(named.team, name, named.is_baseline)
             if submission is first:
+                if Method.objects.filter(pk=named.pk, is_final=True).exists():
+                    Method.objects.filter(pk=submission.method_id).update(is_final=True)
                 submission.save(update_fields=["method", "report", "keywords", "parsed"])
             else:
                 submission.pk, submission.state = None, SubmissionState.QUEUED

@@ -63,7 +63,7 @@ def remove_member(user: User, team: Team, username: str) -> None:
         _require_captain(user, team)
     if leaving.is_captain and team.memberships.count() > 1:
         raise InputError("Make someone else the captain before you leave.")
-    has_submitted = team.methods.exists()
+    has_submitted = team.methods.exists() or bool(team.disqualification)
     Event.log(user, f"left “{team}”" if leaving.user == user else f"removed {username}", team)
     if has_submitted:  # the row stays, so that nobody gets a second quota by changing teams
         Membership.objects.filter(pk=leaving.pk).update(team=None, is_captain=False)

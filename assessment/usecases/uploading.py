@@ -18,7 +18,7 @@ from django.utils import timezone
 from assessment.formats import limits
 from assessment.models import Challenge, Submission, Upload
 from assessment.scoring.errors import InputError
-from assessment.usecases import submitting
+from assessment.usecases import submitting, teams
 
 KEPT_FOR = timedelta(days=2)
 UNFINISHED_PER_TEAM = 10
@@ -37,6 +37,13 @@ def begin(
     method: str = "",
 ) -> Upload:
     """The same user, name, size and fingerprint find an unfinished upload again."""
+    name, same = (
+        submitting.method_name(method, file_name),
+        {"fingerprint": fingerprint, "size": size},
+    )
+    own = Upload.objects.filter(user=user, team=teams.team_of(user, challenge), method=name, **same)
+    if being_scored := own.filter(submission__state__in=("queued", "scoring")).first():
+        return being_scored  # a command that was broken off while it waited spends no more quota
     team = submitting.team_that_may_submit(user, challenge)
     if size > limits.UPLOAD_BYTES:
         raise InputError(submitting.TOO_LARGE)
@@ -44,7 +51,7 @@ def begin(
         team.lock()
         unfinished = team.uploads.filter(submission=None)
         upload, _ = unfinished.update_or_create(
-            {"method": submitting.method_name(method, file_name)},
+            {"method": name},
             team=team,
             user=user,
             file_name=file_name,
@@ -69,28 +76,31 @@ def append(upload: Upload, offset: int, read: Callable[[int], bytes]) -> None:
 
 
 def finish(upload: Upload) -> Submission:
-    """Asking twice gives the same submission."""
+    """Asking twice gives the same submission. The pieces stay until it is on record."""
     with _held(upload):
-        if upload.submission:
-            upload.path.unlink()
-            return upload.submission
-        if upload.offset != upload.size:
-            raise OffsetError(f"Only {upload.offset:,} of {upload.size:,} bytes have arrived.")
-        if submitting.team_that_may_submit(upload.user, upload.team.challenge) != upload.team:
-            raise InputError("The upload was begun for another team.")
-        with upload.path.open("rb") as content:
-            submission = submitting.store(_Movable(content, upload.file_name), uploader=upload.user)
+        if not upload.submission:
+            _submit(upload)
+        upload.path.unlink()
+    assert upload.submission
+    return upload.submission
+
+
+def _submit(upload: Upload) -> None:
+    if upload.offset != upload.size:
+        raise OffsetError(f"Only {upload.offset:,} of {upload.size:,} bytes have arrived.")
+    if submitting.team_that_may_submit(upload.user, upload.team.challenge) != upload.team:
+        raise InputError("The upload was begun for another team.")
+    (twin := upload.path.with_name(uuid.uuid4().hex)).hardlink_to(upload.path)
+    with twin.open("rb") as content:
+        submission = submitting.store(_Movable(content, upload.file_name), uploader=upload.user)
     with submitting.kept_only_if_recorded(submission):
-        if (
-            re.fullmatch("[0-9a-f]{64}", upload.fingerprint)
-            and upload.fingerprint != submission.sha256
-        ):
+        is_checksum = re.fullmatch("[0-9a-f]{64}", upload.fingerprint)
+        if is_checksum and upload.fingerprint != submission.sha256:
             discard(upload)
             raise InputError("The file's SHA-256 is not the one announced. Upload it again.")
         with transaction.atomic():
             upload.submission = submitting.accept(submission, upload.team, upload.method)
             upload.save()
-    return submission
 
 
 def discard(upload: Upload) -> None:

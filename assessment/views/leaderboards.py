@@ -104,7 +104,7 @@ def ranks(request: HttpRequest, selection: Selection, entries: list[ranking.Entr
     return {"columns": columns, "courses": courses, "figure": figure}
 
 
-def _bars(entries: Sequence[ranking.Entry]) -> list[dict[str, float] | None]:
+def _bars(entries: Sequence[ranking.Entry]) -> list[dict[str, str] | None]:
     """Each value and its interval, as percentages of one shared axis."""
     points = [
         [
@@ -117,8 +117,8 @@ def _bars(entries: Sequence[ranking.Entry]) -> list[dict[str, float] | None]:
     start = min(known, default=0)
     span = max(known, default=0) - start or 1
 
-    def bar(three: Sequence[float | None]) -> dict[str, float] | None:
-        placed = [100 * (point - start) / span for point in three if point is not None]
+    def bar(three: Sequence[float | None]) -> dict[str, str] | None:
+        placed = [f"{100 * (point - start) / span:.1f}" for point in three if point is not None]
         return dict(zip(("low", "value", "high"), placed, strict=True)) if placed else None
 
     return [bar(three) for three in points]

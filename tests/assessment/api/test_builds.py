@@ -172,6 +172,28 @@ def test_the_dates_of_t0_and_the_ranking(build, publish, settings, deadline, t0,
     assert f"{Benchmark.objects.get().deadline:%Y-%m-%d}" == expected
 
 
+def test_a_later_deadline_does_not_reach_a_benchmark_of_public_truth(
+    entrants, build, publish, organiser
+):
+    publish(build(f"{API}/builds/", {"t1": "t1.gaf"}))
+    organiser.patch(f"{API}/rules/", {"deadline": "2090-01-01T00:00Z"}, "application/json")
+    assert Benchmark.objects.get().deadline.year == 2020
+    assert (
+        entrants[0]
+        .patch(f"{API}/team/", {"final_methods": ["early"]}, "application/json")
+        .status_code
+        == 200
+    )
+
+
+def test_a_benchmark_is_published_under_the_current_protocol(build, publish, organiser):
+    publish(build())
+    ready = build(f"{API}/builds/", {"t1": "t1.gaf"})
+    organiser.patch(f"{API}/rules/", {"protocol": {"rank_by": "smin"}}, "application/json")
+    publish(ready)
+    assert Benchmark.objects.get().protocol.rank_by == "smin"
+
+
 def test_a_t0_older_than_the_training_data_is_refused(build, publish):
     publish(build(picks=INPUTS | {"t0": "t1.gaf"}))
     failed = build(f"{API}/builds/", {"t0": "t0.gaf", "t1": "t2.gaf"})
@@ -245,10 +267,10 @@ def test_a_bad_order_makes_no_build(build, organiser, fields):
 def test_a_founder_organises_what_they_build_from_their_own_folder(build, person, settings, work):
     founder = person("founder", is_staff=True)
     founder.user.user_permissions.add(Permission.objects.get(codename="add_build"))
-    small.write(settings.IMPORT_FOLDER / "founder", releases.FILES)
+    small.write(settings.IMPORT_FOLDER / "users" / "founder", releases.FILES)
     others, order = build(), {"title": "Mine", "slug": "mine"}
     assert founder.get(others["url"]).status_code == 404
-    for folder, status in (("", 400), ("founder/", 202)):
+    for folder, status in (("", 400), ("users/founder/", 202)):
         picks = {f"{role}_path": folder + name for role, name in INPUTS.items()}
         response = founder.post("/api/v1/builds/", order | picks)
         assert response.status_code == status

@@ -72,3 +72,13 @@ def test_abandoned_uploads_are_removed(announce, owner):
     for number in range(12):
         announce(fingerprint=f"{number}")
     assert Upload.objects.count() == uploading.UNFINISHED_PER_TEAM
+
+
+def test_a_fault_while_finishing_loses_nothing(announce, owner, monkeypatch):
+    send(owner, upload := announce(), 0, CONTENT)
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr("assessment.usecases.submitting.accept", lambda *_: 1 / 0)
+        owner.post(f"{upload['url']}finish/")
+    receipt = owner.post(f"{upload['url']}finish/").json()
+    assert owner.get(f"{receipt['url']}file/").getvalue() == CONTENT
+    assert announce()["submission"] == receipt["id"]

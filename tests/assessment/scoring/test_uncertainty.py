@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from assessment.scorer import Scorer, compare
+from assessment.scoring import comparison
 from assessment.scoring.benchmark import Board
 from assessment.scoring.resampling import Resampler
 from tests import small
@@ -39,3 +40,15 @@ def test_a_better_method_wins_whichever_way_the_metric_runs(folder):
     assert (level["margin"], level["ties"]) == (0, 1)
     [sets] = compare([perfect, wrong], [wrong], **board)
     assert sets["margin"] == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize("losses", [0, 240, *range(247, 254), 260, 5000, 9750, 10_000])
+def test_the_quick_verdict_is_that_of_the_interval(losses):
+    margins = np.random.default_rng(losses).random(10_000) * np.where(
+        np.arange(10_000) < losses, -1, 1
+    )
+    first, second = 0.5 + margins / 10, np.full(10_000, 0.5)
+    assert (
+        comparison.is_decisive("fmax", first, second)
+        == comparison.compare("fmax", [first], [second]).is_decisive
+    )

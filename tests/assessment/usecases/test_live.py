@@ -1,4 +1,4 @@
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from django.utils import timezone
@@ -26,7 +26,7 @@ def test_the_live_board_shows_a_rounded_score_and_nothing_else(upload, owner, cl
     answer = client.get(f"{API}/live/?species=9606&mode=partial&metric=smin").json()
     assert (answer.keys(), answer["metric"]) == ({"aspect", "metric", "results"}, "fmax")
     mine = next(row for row in answer["results"] if row["method"] == "mine")
-    assert mine.keys() == {"rank", "method", "team", "baseline", "value", "submission"}
+    assert mine.keys() == {"rank", "method", "team", "baseline", "value", "unranked", "submission"}
     assert mine["value"] == 0.667
     assert submission["evaluation"] is None
     assert owner.get("/challenges/small/").url == "/challenges/small/live/"
@@ -70,7 +70,12 @@ def test_a_later_deadline_reaches_the_hidden_benchmark(upload, organiser, challe
 def test_a_blind_import_offers_nothing_that_names_the_benchmark(load, folder, client):
     small.write(
         folder,
-        {"taxa.tsv": "T1\t9606\n", "terms.txt": small.go(4), "known.tsv": small.table([("T1", 2)])},
+        {
+            "taxa.tsv": "T1\t9606\n",
+            "id_map.tsv": "T1\tP9\n",
+            "terms.txt": small.go(4),
+            "known.tsv": small.table([("T1", 2)]),
+        },
     )
     load(folder, "blind", rules={"is_blind": True})
     offered = {file["role"] for file in client.get("/api/v1/challenges/blind/").json()["downloads"]}
@@ -83,3 +88,35 @@ def test_a_blind_import_offers_nothing_that_names_the_benchmark(load, folder, cl
 def test_lots_are_even_and_differ_between_challenges(monkeypatch):
     first, second = ({n for n in range(4000) if drafts._lot(salt, f"T{n}") < 0.25} for salt in "ab")
     assert (len(first), len(first & second)) == pytest.approx((1000, 250), rel=0.15)
+
+
+def test_a_postponed_reveal_postpones_the_end_of_ranking(organiser, challenge):
+    rules(organiser, time_zone="America/Los_Angeles")
+    for day in ("2090-06-01", "2090-07-01"):
+        organiser.post(f"{API}/benchmarks/1/reveal/", {"at": f"{day}T18:00"})
+    benchmark = challenge.benchmarks.get()
+    assert benchmark.deadline == benchmark.revealed == datetime(2090, 7, 2, 1, tzinfo=UTC)
+    page = organiser.get(f"/admin/assessment/benchmark/{benchmark.pk}/change/").content.decode()
+    assert ("America/Los_Angeles" in page, 'value="18:00:00"' in page) == (True, True)
+
+
+def test_a_superseded_benchmark_is_never_revealed(organiser, work, challenge):
+    rules(organiser, protocol={"rank_by": "smin"})
+    work()
+    assert "rules have changed" in organiser.post(f"{API}/benchmarks/1/reveal/").json()["detail"]
+    assert organiser.post(f"{API}/benchmarks/2/reveal/").status_code == 200
+
+
+def test_a_change_that_fails_is_not_applied_and_says_why(organiser, work):
+    rules(organiser, protocol={"groups": ["PK"]})
+    work()
+    answer = organiser.get(f"{API}/rules/").json()
+    assert (answer["protocol"]["groups"], answer["pending"]["state"]) == (["NK", "LK"], "failed")
+    assert "could not apply" in organiser.get(f"{API}/events/").json()[0]["action"]
+
+
+@pytest.mark.parametrize(
+    "change", [{"deadline": "9999-12-31T23:59Z"}, {"protocol": {"evidence": 3}}]
+)
+def test_an_absurd_rule_is_refused(organiser, challenge, change):
+    assert rules(organiser, **change).status_code == 400

@@ -161,3 +161,9 @@ def test_the_uploader_is_mailed_once(upload, owner, settings, mailoutbox, work, 
     )
     assert receipt["sha256"] in mail.body
     assert receipt["error"] in mail.body
+
+
+def test_a_disqualification_cannot_be_left_behind(owner, organiser):
+    organiser.post(f"{API}/teams/{owner.team.pk}/disqualify/", {"reason": "Two accounts."})
+    owner.delete(f"{API}/team/members/owner/")
+    assert "ask an organiser" in owner.post(f"{API}/team/", {"name": "Larks"}).json()["detail"]
