@@ -17,6 +17,7 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = str(VENV / "bin" / "python")
 TORCH = "torch==2.13.0"  # the release that the tests and the manual's figures use
+IN_PARALLEL = ["--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile"]
 
 
 def install(extras: str) -> None:
@@ -45,7 +46,7 @@ def main() -> None:
         if not shutil.which("chromium"):
             subprocess.run([PYTHON, "-m", "playwright", "install", "chromium"])
         os.chdir(ROOT)
-        os.execv(PYTHON, [PYTHON, "-m", "pytest", *options])
+        os.execv(PYTHON, [PYTHON, "-m", "pytest", *IN_PARALLEL, *options])
     sys.exit(__doc__)
 
 

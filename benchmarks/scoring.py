@@ -1,5 +1,6 @@
 """Time `cafa score` beside the other evaluators: python -m benchmarks.scoring CAFA3_FOLDER"""
 
+import compileall
 import os
 import tempfile
 import time
@@ -14,7 +15,7 @@ from benchmarks import rivals
 from benchmarks.timing import CAFA, Timing, timed
 from benchmarks.workloads import Workload, Workloads
 
-RUNS = 5
+RUNS = 3
 
 
 class Bench:
@@ -89,6 +90,8 @@ def _ratio(label: str, timing: Timing, reference: Timing) -> None:
 @click.option("--seed", default=0, help="Another seed makes other generated inputs.")
 @click.option("--only", type=click.Choice(["rivals", "first-runs", "scaling", "resampling"]))
 def main(cafa3: Path, names: tuple[str, ...], seed: int, only: str | None) -> None:
+    for package in ("assessment", "cafa_site"):  # as pip does for the other evaluators
+        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
     bench = Bench(Workloads(cafa3, seed))
     bench.ours(bench.dense, "--all-metrics", "--protocol", "cafa5", runs=1)  # fills the caches
     for name, part in {

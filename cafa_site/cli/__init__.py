@@ -1,5 +1,7 @@
 """The `cafa` command. Each subcommand is imported only when it is called."""
 
+import atexit
+import gc
 from importlib import import_module
 from typing import Any
 
@@ -29,6 +31,10 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _MODULES:
             return None
+        # Libraries load a million objects that never become garbage. Sifting them, now and at
+        # exit, would take a third of a small run.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
         command: click.Command = import_module(f"{__name__}.{_MODULES[cmd_name]}").command
         return command
 

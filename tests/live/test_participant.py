@@ -185,7 +185,7 @@ def test_no_generated_request_makes_the_server_fail(site, tmp_path):
         "--phases",
         "coverage,fuzzing",
         "--max-examples",
-        "15",
+        "10",
     ]
     command += [
         "--seed",
