@@ -48,7 +48,7 @@ class Block:
                 separator=self.layout.separator,
                 quote_char='"' if is_quoted else None,
                 schema={str(place): pl.String for place in range(max(positions.values()) + 1)},
-                encoding="utf8" if text.isascii() else "utf8-lossy",
+                encoding="utf8" if self._is_ascii else "utf8-lossy",
                 truncate_ragged_lines=True,
                 missing_columns="insert",
                 extra_columns="ignore",
@@ -62,7 +62,7 @@ class Block:
     def lines(self, rows: Ints | None = None) -> pl.Series:
         """The text of every line, or of some that did not split as expected."""
         if rows is None or len(rows) > 1000:
-            text = self.text if self.text.isascii() else self.text.decode(errors="replace").encode()
+            text = self.text if self._is_ascii else self.text.decode(errors="replace").encode()
             every = pl.read_lines(text)["line"]
             return every if rows is None else every.gather(rows)
         spans = zip(self._starts[rows], self._ends[rows], strict=True)
@@ -75,7 +75,7 @@ class Block:
     def may_hold(self, characters: str) -> bool:
         """A quick test that lets clean files skip all tidying."""
         suspects = set(characters) - {self.layout.separator}
-        return not self._trimmed.isascii() or any(c.encode() in self._trimmed for c in suspects)
+        return not self._is_ascii or any(c.encode() in self._trimmed for c in suspects)
 
     @cached_property
     def _trimmed(self) -> bytes:
@@ -88,6 +88,10 @@ class Block:
             return text
         out = np.empty(len(text), np.uint8)
         return out[: _trim(np.frombuffer(text, np.uint8), ord(separator), out)].tobytes() or b"\n"
+
+    @cached_property
+    def _is_ascii(self) -> bool:
+        return self.text.isascii()
 
     @cached_property
     def _ends(self) -> Ints:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from assessment.formats.layout import SAMPLE_LINES, Layout, excerpt, first_lines
-from assessment.formats.report import Report, example
+from assessment.formats.report import EXAMPLES, Report, example
 from assessment.formats.rows import Rows, directive
 from assessment.formats.sources import stem
 from assessment.scoring.errors import InputError
@@ -63,7 +63,8 @@ class Part:
         for row, keyword, value in rows.directives:
             self._obey(first_line + row, keyword, value)
         for reason, (count, first) in rows.findings.items():
-            examples = [example(self.name, first_line + row, text) for row, text in first]
+            wanted = first if self.report.count(reason) < EXAMPLES else []
+            examples = [example(self.name, first_line + row, text) for row, text in wanted]
             self.report.note(reason, count, examples)
         if rows.read:
             self.last_row = first_line + rows.last_read
