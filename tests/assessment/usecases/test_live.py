@@ -107,7 +107,7 @@ def test_a_superseded_benchmark_is_never_revealed(organiser, work, challenge):
     assert organiser.post(f"{API}/benchmarks/2/reveal/").status_code == 200
 
 
-def test_a_change_that_fails_is_not_applied_and_says_why(organiser, work):
+def test_a_change_that_fails_is_not_applied_and_says_why(challenge, organiser, work):
     rules(organiser, protocol={"groups": ["PK"]})
     work()
     answer = organiser.get(f"{API}/rules/").json()
