@@ -57,7 +57,7 @@ def is_decisive(metric: str, first: Floats, second: Floats) -> bool | None:
     margins = _margins(metric, first, second)
     against = min(np.count_nonzero(margins <= 0), np.count_nonzero(margins >= 0))
     if abs(against - 0.025 * len(margins)) > 2:
-        return against < 0.025 * len(margins)
+        return bool(against < 0.025 * len(margins))
     outcome = compare(metric, [first], [second])
     return outcome.is_decisive if outcome else None
 
