@@ -9,7 +9,7 @@ from django.db import transaction
 
 from assessment.models import Build, BuildFile, Challenge, Queue
 from assessment.scoring.errors import InputError
-from assessment.usecases import access, jobs
+from assessment.usecases import access, jobs, revealing
 from assessment.usecases.build_forms import BenchmarkBuildForm, BuildForm, ChallengeBuildForm
 
 ANNOTATIONS = "annotations"  # a result that serves the preview, and is never published
@@ -101,8 +101,7 @@ def ranked_until(build: Build, private_truth: bool = False) -> datetime | None:
     t0_day, t1_day = (release["newest"] for release in build.preview["releases"])
     has_own_t0 = "t0_date" in build.options or build.files.filter(role="t0").exists()
     origin = build if has_own_t0 else origin_of(challenge)
-    reveals = challenge.benchmarks.values_list("revealed", flat=True)
-    announced = min(filter(None, [challenge.deadline, *reveals]), default=None)
+    announced = revealing.end_of_secrecy(challenge)
     if private_truth:
         return announced
     last_day = announced.date().isoformat() if announced else ""

@@ -35,9 +35,13 @@ def schedule(user: User | None, benchmark: Benchmark, at: datetime | None) -> No
         benchmark.refresh_from_db()
 
 
-def follow_deadline(challenge: Challenge, now: datetime) -> None:
-    """Private truth ranks uploads until the deadline or any reveal, as benchmarks share truth."""
+def end_of_secrecy(challenge: Challenge) -> datetime | None:
+    """The deadline or, if it is earlier, any reveal, since a challenge's benchmarks share truth."""
     reveals = challenge.benchmarks.values_list("revealed", flat=True)
-    until = min(filter(None, [challenge.deadline, *reveals]), default=None)
+    return min(filter(None, [challenge.deadline, *reveals]), default=None)
+
+
+def follow_deadline(challenge: Challenge, now: datetime) -> None:
+    """Hidden benchmarks of private truth rank uploads for as long as it stays secret."""
     hidden = challenge.benchmarks.filter(Q(revealed=None) | Q(revealed__gte=now))
-    hidden.filter(is_truth_private=True).update(deadline=until)
+    hidden.filter(is_truth_private=True).update(deadline=end_of_secrecy(challenge))
