@@ -12,6 +12,7 @@ RUN pip install --no-cache-dir "/source[neural]"
 
 USER cafa
 WORKDIR /home/cafa
-ENV CAFA_HOME=/data CAFA_CACHE=/data/cache NUMBA_CACHE_DIR=/data/cache/numba PYTHONUNBUFFERED=1
+ENV CAFA_HOME=/data CAFA_CACHE=/data/cache NUMBA_CACHE_DIR=/data/cache/numba \
+    HF_HOME=/data/cache/huggingface PYTHONUNBUFFERED=1
 EXPOSE 8000
 CMD ["cafa", "serve", "--host", "0.0.0.0"]

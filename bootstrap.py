@@ -3,6 +3,7 @@
 
 python3 bootstrap.py serve [--port N]
 python3 bootstrap.py test [options of pytest]
+python3 bootstrap.py install
 """
 
 import hashlib
@@ -16,8 +17,10 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = str(VENV / "bin" / "python")
+EVERYTHING = "neural,test,lint"
 TORCH = "torch==2.13.0"  # the release that the tests and the manual's figures use
-IN_PARALLEL = ["--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile"]
+# Even on two cores, since the tests of faults mostly wait.
+IN_PARALLEL = ["--numprocesses=4", "--dist=loadfile", "--no-loadscope-reorder"]
 
 
 def install(extras: str) -> None:
@@ -38,11 +41,14 @@ def main() -> None:
     command, *options = sys.argv[1:] or [""]
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("This needs Python 3.11 or later.")
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each process compiles the source anew
     if command == "serve":
         install("neural")
         os.execv(PYTHON, [PYTHON, "-m", "cafa_site", "serve", "--demo", *options])
+    if command == "install":
+        return install(EVERYTHING)
     if command == "test":
-        install("neural,test,lint")
+        install(EVERYTHING)
         if not shutil.which("chromium"):
             subprocess.run([PYTHON, "-m", "playwright", "install", "chromium"])
         os.chdir(ROOT)

@@ -1,25 +1,27 @@
-# Web, worker, PostgreSQL and Redis. See docs/deployment.md.
+# Web, worker, PostgreSQL and Redis. Every variable in .env reaches the site: see docs/deployment.md.
 
 x-cafa: &cafa
   build: .
   restart: unless-stopped
   init: true
-  stop_grace_period: 40s
+  env_file: .env
   environment:
     CAFA_DATABASE_URL: postgres://cafa:${CAFA_DATABASE_PASSWORD:?put a random password of letters and digits in .env}@postgres:5432/cafa
     CAFA_BROKER_URL: redis://redis:6379/0
-    CAFA_URL: ${CAFA_URL:-}
-    CAFA_EMAIL_URL: ${CAFA_EMAIL_URL:-}
-    CAFA_EMAIL_FROM: ${CAFA_EMAIL_FROM:-}
-    CAFA_QUEUES: ${CAFA_QUEUES:-scoring building training}
   volumes:
     - data:/data
+  logging:
+    driver: local # rotates, so that logs cannot fill the disk
 
 x-worker: &worker
   <<: *cafa
   depends_on:
     web: # which migrates the database
       condition: service_healthy
+  healthcheck:
+    test: ["CMD", "cafa", "worker", "--check"]
+    interval: 30s
+    timeout: 20s
 
 services:
   web:
@@ -55,6 +57,7 @@ services:
 
   postgres:
     image: postgres:15
+    command: ["postgres", "-c", "max_connections=300"]
     restart: unless-stopped
     environment:
       POSTGRES_USER: cafa
@@ -68,6 +71,7 @@ services:
 
   redis: # holds nothing that must survive, so it has no volume
     image: redis:7
+    command: ["redis-server", "--save", ""]
     restart: unless-stopped
     healthcheck:
       test: ["CMD", "redis-cli", "ping"]

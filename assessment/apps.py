@@ -6,8 +6,7 @@ class AssessmentConfig(AppConfig):
     name = "assessment"
 
     def ready(self) -> None:
-        from assessment.models import BuildFile, DataFile, Evaluation, Submission
-        from assessment.models.storage import delete_files
+        from assessment.models.storage import delete_files, file_fields
 
-        for model in (BuildFile, DataFile, Evaluation, Submission):
+        for model in filter(file_fields, self.get_models()):
             post_delete.connect(delete_files, sender=model)

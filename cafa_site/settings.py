@@ -1,22 +1,43 @@
-"""SQLite and an embedded broker by default; PostgreSQL and Redis by environment variables."""
+"""SQLite, an embedded broker and a disk by default; PostgreSQL, Redis and S3 by variables."""
 
+import math
 from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import django_stubs_ext
 import environ
+from django.core.exceptions import ImproperlyConfigured
 
 from assessment import __version__
 from cafa_site.home import secret_key
+from cafa_site.logs import outage_in_one_line
+from cafa_site.storages import storages
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
+
+
+def _number(name: str, default: float) -> float:
+    """Compose passes a variable that is not set as an empty one."""
+    try:
+        if (number := float(env.str(name, "") or default)) > 0:
+            return number
+    except ValueError:
+        pass
+    raise ImproperlyConfigured(f"{name} must be a number above 0, not “{env.str(name)}”.")
+
 
 BASE_DIR = Path(__file__).resolve().parent.parent
 HOME = Path(env.str("CAFA_HOME", "") or "~/.cafa").expanduser().resolve()
 HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
 
+_storage_url = env.str("CAFA_STORAGE_URL", "")
+if _storage_url and not env.str("CAFA_SECRET_KEY", ""):
+    raise ImproperlyConfigured(
+        "Machines that share a bucket must share CAFA_SECRET_KEY too, or a login would hold on one "
+        "of them alone. Make one with `openssl rand -hex 32`."
+    )
 SECRET_KEY = env.str("CAFA_SECRET_KEY", "") or secret_key(HOME)
 DEBUG = env.bool("CAFA_DEBUG", False)
 
@@ -28,6 +49,10 @@ if _public.scheme == "https":  # so a proxy stands in front, and ends TLS
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_HSTS_SECONDS = 30 * 24 * 3600
+    SECURE_SSL_REDIRECT, SECURE_SSL_HOST = True, _public.netloc
+    SECURE_REDIRECT_EXEMPT = ["^health/"]
+    # HSTS for subdomains and its preload list would bind hosts that are not the site's own.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
     ALLAUTH_TRUSTED_PROXY_COUNT = 1
 
 INSTALLED_APPS = [
@@ -91,6 +116,17 @@ if "sqlite" in DATABASES["default"]["ENGINE"]:
         "timeout": 60,
         "init_command": "PRAGMA journal_mode=WAL",
     }
+else:
+    # Neither end may wait for ever for a machine that has gone, least of all with rows locked.
+    DATABASES["default"]["OPTIONS"] = {
+        "connect_timeout": 10,
+        "keepalives_idle": 15,
+        "keepalives_interval": 5,
+        "keepalives_count": 3,
+        "options": "-c tcp_keepalives_idle=15 -c tcp_keepalives_interval=2",
+    } | DATABASES["default"].get("OPTIONS", {})
+WEB_PROCESSES = math.ceil(_number("CAFA_WEB_PROCESSES", 2))
+WEB_THREADS = 40  # each may hold a connection, and PostgreSQL allows 100 unless told otherwise
 CACHES = {
     # It counts login attempts, so every process must see the same one.
     "default": {
@@ -111,13 +147,12 @@ CACHES = {
 }
 
 # There is no MEDIA_URL: stored files leave only through views that check who is asking.
-MEDIA_ROOT = HOME / "storage"
+STORAGES = storages(HOME, _storage_url, env.str("CAFA_IMPORT_FOLDER", ""))
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_TEMP_DIR = HOME / "incoming"  # beside the storage, so that saving is a rename
 FILE_UPLOAD_TEMP_DIR.mkdir(exist_ok=True)
-BASELINE_WORKSPACES = HOME / "baselines"
-IMPORT_FOLDER = Path(env.str("CAFA_IMPORT_FOLDER", "") or HOME / "import").expanduser()
-IMPORT_FOLDER.mkdir(exist_ok=True)
+COPIES_FOLDER = HOME / "copies"  # of a bucket's files
+COPIES_BYTES = _number("CAFA_COPIES_GB", 20) * 1e9
 
 STATIC_URL = "static/"
 _plotly = find_spec("plotly")
@@ -131,9 +166,14 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False  # the sweep makes up for a lost message
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = True  # spares tasks acknowledged early
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 if CELERY_BROKER_URL.startswith("redis"):
-    CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2, "max_retries": 0}
+    CELERY_BROKER_TRANSPORT_OPTIONS = {
+        "socket_connect_timeout": 2,
+        "socket_timeout": 5,
+        "max_retries": 0,
+    }
 
 # By name, so that the web process never loads the scorer, and `assessment` needs no predictor.
 JOB_HANDLERS = {
@@ -146,7 +186,19 @@ JOB_HANDLERS = {
     "mail": "assessment.usecases.mailing.mail_outcome",
     "baseline": "predictors.runs.run_baseline",
 }
-WORKER_NAME = env.str("CAFA_WORKER_NAME", "")  # set by `cafa worker` for its children
+JOB_SECONDS = {
+    queue: round(60 * _number(f"CAFA_{queue.upper()}_MINUTES", minutes))
+    for queue, minutes in {
+        "scoring": 60,
+        "analysis": 120,
+        "building": 720,
+        "training": 20_160,
+    }.items()
+}
+JOB_MEMORY_GB = _number("CAFA_JOB_MEMORY_GB", math.inf)
+# A supervisor sets these two for its children.
+WORKER_NAME = env.str("CAFA_WORKER_NAME", "")
+WATCHDOG_PIPE = env.int("CAFA_WATCHDOG_PIPE", 0)
 
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
 AUTH_PASSWORD_VALIDATORS = [
@@ -196,9 +248,21 @@ SPECTACULAR_SETTINGS = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s [%(process)d] %(message)s"}},
+    "handlers": {
+        "stderr": {
+            "class": "logging.StreamHandler",
+            "formatter": "plain",
+            "filters": [outage_in_one_line],
+        }
+    },
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"assessment": {"level": "INFO"}, "django.request": {"level": "ERROR"}},
+    "loggers": {
+        "assessment": {"level": env.str("CAFA_LOG_LEVEL", "").upper() or "INFO"},
+        "django.request": {"level": "ERROR"},
+        # The supervisor says in one line what Celery would say in several tracebacks.
+        "celery.worker.consumer": {"level": "CRITICAL"},
+        "celery.worker.request": {"level": "CRITICAL"},
+    },
 }
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False

@@ -1,107 +1,125 @@
-"""Keep a site's processes running, and sweep up the jobs that they drop."""
+"""Keep a site's processes running, and see that no job is left lying."""
 
 import logging
 import os
 import signal
 import socket
-import subprocess
-import sys
 import threading
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 
-from django.db import Error as DatabaseError
+from django.conf import settings
 from django.db import connection
 
-from assessment.models import Queue
-from assessment.usecases import jobs, uploading
+from assessment.models import Worker
+from assessment.usecases import jobs, monitoring, outages, tidying, uploading
+from cafa_site import broker, children
+from cafa_site.watchdog import Watchdog
 
 logger = logging.getLogger(__name__)
 
-SWEEP_SECONDS = 10
-STOP_SECONDS = 10
-
-
-@dataclass
-class Child:
-    name: str
-    arguments: list[str]
-    sockets: tuple[int, ...] = ()
-    process: subprocess.Popen[bytes] | None = None
-
-
-def web(listener: socket.socket) -> Child:
-    # Threads, so that a slow upload holds up nobody and meets no time limit.
-    options = ["--workers=2", "--threads=8", "--log-level=warning", "--no-control-socket"]
-    arguments = ["gunicorn", "cafa_site.wsgi", f"--bind=fd://{listener.fileno()}", *options]
-    return Child("web", arguments, (listener.fileno(),))
-
-
-def worker(queue: str, concurrency: int) -> Child:
-    options = [f"--queues={queue}", f"--concurrency={concurrency}", f"--hostname={queue}@%h"]
-    alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
-    if queue != Queue.SCORING:
-        options.append("--max-tasks-per-child=1")  # gives memory back, a GPU's too
-    return Child(queue, ["celery", "--app=cafa_site.celery", "--quiet", "worker", *options, *alone])
+TICK_SECONDS = 0.5
+DEAF_SECONDS = 30  # for which a free worker may ignore its queue before it is replaced
 
 
 class Supervisor:
-    def __init__(self, children: Sequence[Child]) -> None:
-        self._children = children
-        self._queues = [child.name for child in children if child.name in Queue.values]
-        self._name = f"{socket.gethostname()}:{os.getpid()}"
+    def __init__(
+        self, concurrency_by_queue: Mapping[str, int], listener: socket.socket | None = None
+    ) -> None:
+        settings.WORKER_NAME = f"{socket.gethostname()}:{os.getpid()}"
+        self._concurrency, self._watchdog = concurrency_by_queue, Watchdog()
+        self._workers = {
+            queue: children.worker(queue, concurrency, self._watchdog.pipe)
+            for queue, concurrency in concurrency_by_queue.items()
+        }
+        self._children = [*([children.web(listener)] if listener else []), *self._workers.values()]
+        self._ignored: dict[str, tuple[int, float]] = {}  # by queue: the next job, and since when
+        self._troubles: dict[str, str] = {}
         self._stopping = threading.Event()
 
     def run(self, announce: Callable[[], bool]) -> None:
-        """Until a signal comes. `announce` is called twice a second until it returns true."""
+        """Until a signal comes. `announce` is called on each tick until it returns true."""
         for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             signal.signal(stop, lambda *_: self._stopping.set())
-        for queue in self._queues:
+        for queue in self._workers:
             jobs.wake(queue)  # also sets up the embedded broker, before workers race to do so
-        has_announced, swept = False, time.monotonic()
+        chores: dict[Callable[[], object], float] = {  # and the seconds between their turns
+            self._start_the_missing: 0,
+            self._watchdog.settle: 0,
+            self._wake_the_free: 1,
+            self._report_presence: 5,
+            tidying.remove_scratch: 5,
+            tidying.trim_copies: 60,
+            uploading.sweep: 60,
+            broker.prune: 60,
+        }
+        due, has_announced = dict.fromkeys(chores, 0.0), False
         try:
-            self._start_the_missing()
-            while not self._stopping.wait(0.5):
-                has_announced = has_announced or announce()
-                if time.monotonic() - swept > SWEEP_SECONDS:
-                    swept = time.monotonic()
-                    self._start_the_missing()
-                    self._sweep()
+            while True:
+                for chore, seconds in chores.items():
+                    if time.monotonic() >= due[chore]:
+                        due[chore] = time.monotonic() + seconds
+                        with self._surviving(chore.__name__):
+                            chore()
+                if self._stopping.wait(TICK_SECONDS):
+                    break
+                with self._surviving("announce"):
+                    has_announced = has_announced or announce()
         finally:
             self._stop()
 
     def _start_the_missing(self) -> None:
+        variables = {
+            "CAFA_WORKER_NAME": settings.WORKER_NAME,
+            "CAFA_WATCHDOG_PIPE": str(self._watchdog.pipe),
+        }
         for child in self._children:
-            if child.process and child.process.poll() is None:
-                continue
-            if child.process:
-                logger.warning("The %s process ended. Starting it again.", child.name)
-            # Celery's warning against running as root is worth printing once, not for each queue.
-            quiet = ["-Wignore:You're running the worker"] * (child.name in self._queues[1:])
-            child.process = subprocess.Popen(
-                [sys.executable, "-P", *quiet, "-m", *child.arguments],
-                env=os.environ | {"CAFA_WORKER_NAME": self._name},
-                pass_fds=child.sockets,
-            )
+            child.keep_running(variables)
 
-    def _sweep(self) -> None:
+    def _report_presence(self) -> None:
+        monitoring.report_presence(self._concurrency)
+
+    def _wake_the_free(self) -> None:
+        """Make up for lost messages, lapsed leases, and workers that have lost their broker."""
+        for queue, worker in self._workers.items():
+            ignored, busy = self._ignored.pop(queue, None), self._watchdog.busy(queue)
+            owed = jobs.claimable().filter(queue=queue).order_by("attempts", "pk")
+            if busy >= self._concurrency[queue] or not (job := owed.first()):
+                continue
+            is_sent = jobs.wake(queue)
+            self._note("broker", "" if is_sent else "The broker cannot be reached.")
+            since = ignored[1] if ignored and ignored[0] == job.pk else time.monotonic()
+            if not is_sent or busy:
+                continue
+            if time.monotonic() - max(since, worker.started + DEAF_SECONDS) < DEAF_SECONDS:
+                self._ignored[queue] = (job.pk, since)
+            else:
+                logger.warning("The %s worker takes no jobs.", queue)
+                worker.stop()
+
+    @contextmanager
+    def _surviving(self, chore: str) -> Iterator[None]:
+        """Nothing that goes wrong in a chore may take the site down."""
         try:
-            for queue in self._queues:
-                jobs.sweep(queue)
-            uploading.sweep()
-        except DatabaseError as error:
-            logger.warning("Could not reach the database: %s", error)
+            yield
+            self._troubles.pop(chore, None)
+        except Exception as error:
             connection.close()
+            self._note(chore, outages.cause_of(error) or f"{chore} failed: {error!r}")
+
+    def _note(self, subject: str, trouble: str) -> None:
+        """Log a trouble when it begins, and not on every tick."""
+        if trouble and trouble not in self._troubles.values():
+            logger.warning("%s", trouble)
+        self._troubles[subject] = trouble
 
     def _stop(self) -> None:
         """Running jobs are broken off, and begin again or resume at the next start."""
-        running = [child.process for child in self._children if child.process]
-        for process in running:
-            process.send_signal(signal.SIGQUIT)
-        for process in running:
-            try:
-                process.wait(STOP_SECONDS)
-            except subprocess.TimeoutExpired:
-                process.kill()
-        jobs.release(self._name)
+        for child in self._children:
+            child.stop()
+        for child in self._children:
+            child.wait()
+        with self._surviving("release"):
+            jobs.release(settings.WORKER_NAME)
+            Worker.objects.filter(name=settings.WORKER_NAME).delete()

@@ -1,12 +1,15 @@
 import gc
 import os
+from importlib import import_module
 
+from django.conf import settings
 from django.core.signals import request_finished
 from django.core.wsgi import get_wsgi_application
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "cafa_site.settings")
 
 application = get_wsgi_application()
+import_module(settings.ROOT_URLCONF)  # now, and not in dozens of threads at the first requests
 
 # Model instances form cycles. Collected between requests, they never grow old, and so never cause
 # the full collections that would stall one leaderboard in twenty.

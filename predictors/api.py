@@ -65,7 +65,7 @@ class Cancel(RunView):
     @extend_schema(request=None)
     def post(self, request: Request, pk: int) -> Response:
         """Stop a run. Running the same baseline again resumes from its last checkpoint."""
-        jobs.cancel(Job.objects.filter(pk=self.get_object().pk))
+        jobs.cancel(self.user, Job.objects.filter(pk=self.get_object().pk))
         return Response(self.get_serializer(self.get_object()).data)
 
 

@@ -3,7 +3,6 @@
 import tempfile
 from pathlib import Path
 
-from django.conf import settings
 from django.core.files import File
 
 from assessment.formats.writing import write_predictions, write_table
@@ -13,6 +12,7 @@ from assessment.usecases import analysing, submitting, teams
 from assessment.usecases.loading import load_challenge
 from assessment.usecases.running import Claim
 from predictors import methods
+from predictors.mirror import Mirror
 from predictors.task import Progress, Task
 from predictors.transfer import identities_to_training
 
@@ -23,6 +23,8 @@ def run_baseline(claim: Claim) -> None:
     if advice := predictor.missing():
         raise InputError(advice)
 
+    mirror = Mirror(challenge.slug)
+
     def report(progress: Progress) -> None:
         claim.report(
             stage=progress.stage,
@@ -30,14 +32,17 @@ def run_baseline(claim: Claim) -> None:
             seconds_left=progress.seconds_left,
             **({"details": {"losses": progress.losses}} if progress.losses else {}),
         )
+        mirror.push_now_and_then()
 
+    mirror.pull()
     task = Task(
         load_challenge(challenge).files,
-        settings.BASELINE_WORKSPACES / challenge.slug,
+        mirror.folder,
         profile=claim.job.arguments["profile"] or None,
         report=report,
     )
     prediction = predictor.predict(task)
+    mirror.push()
     claim.report(stage="Writing the predictions", seconds_left=None)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, f"{name}.tsv.gz")

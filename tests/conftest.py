@@ -5,11 +5,30 @@ import pytest
 
 from tests import small
 
+pytest.register_assert_rewrite("tests.faults.on_any_stack")
 pytest_plugins = ["tests.site_fixtures"]
 
 SHARED_DATA = Path(
     os.environ.get("CAFA_TEST_DATA") or Path(__file__).parents[2] / "shared" / "data"
 )
+
+
+# Workers give way to other processes, and would starve beside tests that did not.
+os.nice(19)
+
+# Started last, these would still be running long after the others.
+LONGEST = (
+    "test_at_scale",
+    "test_deployment",
+    "test_one_machine",
+    "test_participant",
+    "test_installing",
+)
+
+
+def pytest_collection_modifyitems(items):
+    places = {name: place for place, name in enumerate(LONGEST)}
+    items.sort(key=lambda item: places.get(item.path.stem, len(places)))
 
 
 def require(is_present, what):

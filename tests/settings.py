@@ -1,4 +1,5 @@
 import atexit
+import json
 import os
 import shutil
 import tempfile
@@ -6,14 +7,11 @@ import tempfile
 # Before the settings are read, so that no test can touch a real site's home or broker.
 _home = tempfile.mkdtemp(prefix="cafa-tests-")
 atexit.register(shutil.rmtree, _home, ignore_errors=True)
-for _name in ("CAFA_URL", "CAFA_EMAIL_URL", "CAFA_QUEUES"):
-    os.environ.pop(_name, None)
-os.environ |= {
-    "CAFA_HOME": _home,
-    "CAFA_CACHE": f"{_home}/cache",
-    "CAFA_BROKER_URL": "memory://",
-    "CAFA_DATABASE_URL": os.environ.get("CAFA_TEST_DATABASE_URL", ""),
-}
+for _name in [name for name in os.environ if name.startswith(("CAFA_", "AWS_"))]:
+    if not _name.startswith("CAFA_TEST_"):
+        del os.environ[_name]
+os.environ |= {"CAFA_HOME": _home, "CAFA_CACHE": f"{_home}/cache", "CAFA_BROKER_URL": "memory://"}
+os.environ |= json.loads(os.environ.get("CAFA_TEST_SERVICES", "{}"))
 
 from cafa_site.settings import *  # noqa: E402, F403
 

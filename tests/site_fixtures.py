@@ -15,7 +15,7 @@ def work(db, monkeypatch):
         cache.clear()
 
     def work():
-        for queue in ("building", "training", "scoring"):
+        for queue in ("building", "training", "scoring", "analysis"):
             running.work(queue)
 
     return work

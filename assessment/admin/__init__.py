@@ -1,5 +1,5 @@
 """The organisers' pages."""
 
-from assessment.admin import benchmarks, builds, challenges, jobs, submissions, teams
+from assessment.admin import benchmarks, builds, challenges, jobs, queue, submissions, teams
 
-__all__ = ["benchmarks", "builds", "challenges", "jobs", "submissions", "teams"]
+__all__ = ["benchmarks", "builds", "challenges", "jobs", "queue", "submissions", "teams"]

@@ -1,13 +1,15 @@
 from datetime import timedelta
+from typing import cast
 
 from django.contrib import admin, messages
+from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.html import format_html
 
 from assessment.admin.base import OWN, RecordAdmin
 from assessment.models import Job, JobState
-from assessment.usecases import jobs
+from assessment.usecases import access, jobs
 
 
 @admin.register(Job)
@@ -21,9 +23,15 @@ class JobAdmin(RecordAdmin):
     ]
     actions = ["cancel", "retry"]
 
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Job]:
+        own: QuerySet[Job] = self.model.objects.filter(pk__in=access.jobs(request.user))
+        return own
+
     @admin.display(description="state", ordering="state")
     def so_far(self, job: Job) -> str:
         state = job.get_state_display() + (f": {job.error}" if job.error else "")
+        if job.state == JobState.QUEUED and job.stage:
+            state = job.stage
         if job.state == JobState.RUNNING:
             left = (
                 f", {timedelta(seconds=round(job.seconds_left))} left" if job.seconds_left else ""
@@ -35,13 +43,10 @@ class JobAdmin(RecordAdmin):
 
     @admin.action(description="Cancel", permissions=["view"])
     def cancel(self, request: HttpRequest, chosen: QuerySet[Job]) -> None:
-        messages.success(request, f"{jobs.cancel(self._plain(chosen))} jobs are cancelled.")
+        count = jobs.cancel(cast(User, request.user), chosen)
+        messages.success(request, f"{count} jobs are cancelled.")
 
     @admin.action(description="Try again", permissions=["view"])
     def retry(self, request: HttpRequest, chosen: QuerySet[Job]) -> None:
-        messages.success(request, f"{jobs.retry(self._plain(chosen))} jobs are queued again.")
-
-    @staticmethod
-    def _plain(chosen: QuerySet[Job]) -> QuerySet[Job]:
-        """Without the list's joins, which PostgreSQL cannot lock."""
-        return chosen.select_related(None)
+        count = jobs.retry(cast(User, request.user), chosen)
+        messages.success(request, f"{count} jobs are queued again.")

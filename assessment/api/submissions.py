@@ -127,4 +127,4 @@ class SubmissionFile(APIView):
     def get(self, request: Request, pk: int) -> FileResponse:
         """The file, as it was uploaded."""
         submission = get_object_or_404(access.submissions(request.user), pk=pk)
-        return attachment(submission.file, submission.file_name)
+        return attachment(submission.file, submission.file_name, submission.size)

@@ -72,12 +72,13 @@ class Piece(UploadView):
         upload, offset = self.own(pk), request.headers.get("Upload-Offset", "")
         if not offset.isdecimal() or len(offset) > 18:
             raise InputError("Give the piece's place in the header Upload-Offset.")
-        uploading.append(upload, int(offset), request.read)
+        size = int(request.headers.get("Content-Length") or 0)
+        uploading.append(upload, int(offset), size, request.read)
         return self.shown(upload)
 
     def delete(self, request: Request, pk: UUID) -> Response:
         """Give the upload up."""
-        uploading.discard(self.own(pk))
+        self.own(pk).delete()
         return Response(status=204)
 
 

@@ -4,6 +4,7 @@ from assessment.api import (
     builds,
     challenges,
     exploring,
+    jobs,
     leaderboards,
     organising,
     submissions,
@@ -37,6 +38,8 @@ urlpatterns = [
     path("tokens/<int:pk>/", tokens.Token.as_view(), name="api-token"),
     path(f"{_CHALLENGE}/rules/", organising.Rules.as_view(), name="api-rules"),
     path(f"{_CHALLENGE}/events/", organising.Events.as_view(), name="api-events"),
+    path(f"{_CHALLENGE}/jobs/", jobs.Jobs.as_view(), name="api-jobs"),
+    path("jobs/<int:pk>/retry/", jobs.Retry.as_view(), name="api-retry"),
     path(f"{_CHALLENGE}/teams/", organising.Teams.as_view(), name="api-teams"),
     path(
         f"{_CHALLENGE}/teams/<int:pk>/disqualify/",

@@ -10,7 +10,8 @@ from assessment.models.job import Job, JobState, Queue
 from assessment.models.submission import Submission, SubmissionState
 from assessment.models.team import Membership, Method, Team
 from assessment.models.token import ApiToken
-from assessment.models.upload import Upload
+from assessment.models.upload import Upload, UploadPiece
+from assessment.models.worker import Worker
 
 __all__ = [
     "Analysis",
@@ -36,4 +37,6 @@ __all__ = [
     "Target",
     "Team",
     "Upload",
+    "UploadPiece",
+    "Worker",
 ]

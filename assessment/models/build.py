@@ -6,6 +6,7 @@ from django.db import models
 from assessment.models.benchmark import Benchmark
 from assessment.models.challenge import Challenge
 from assessment.models.storage import local_path, unique_place
+from assessment.stores import store
 
 
 class Build(models.Model):
@@ -57,6 +58,4 @@ class BuildFile(models.Model):
 
     @property
     def path(self) -> Path:
-        return (
-            local_path(self.file) if self.file else Path(settings.IMPORT_FOLDER, self.import_path)
-        )
+        return local_path(self.file) if self.file else store("imports").local_path(self.import_path)

@@ -1,20 +1,21 @@
+import io
 import math
-import os
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from django.core.files.storage import Storage
 from django.db import models
 from django.db.models.fields.files import FieldFile
 from django.urls import reverse
 
 from assessment.models.benchmark import Benchmark, Board
-from assessment.models.storage import unique_place
+from assessment.models.storage import readable, unique_place
 from assessment.models.submission import Submission
 from assessment.scoring.arrays import Floats
 from assessment.scoring.protocol import ALL, METRICS, MODES
+from assessment.stores import store
+
+_HEADER_BYTES = 256  # more than NumPy writes for an array of numbers
 
 
 class Evaluation(models.Model):
@@ -112,17 +113,20 @@ class Analysis(models.Model):
 
 
 def _row(file: FieldFile, row: int | None) -> Floats | None:
-    if row is None or not file:
-        return None
-    path, start, dtype, shape = _stored_array(file.storage, str(file))
+    return _stored_row(str(file), row) if file and row is not None else None
+
+
+@lru_cache(maxsize=1024)  # 40 MB of resamples, which spares a bucket most requests
+def _stored_row(name: str, row: int) -> Floats:
+    start, dtype, shape = _layout(name)
     size = math.prod(shape) * dtype.itemsize
-    with Path(path).open("rb", buffering=0) as stored:
-        content = os.pread(stored.fileno(), size, start + row * size)
-    return np.frombuffer(content, dtype).reshape(shape)
+    return np.frombuffer(store().read_range(name, start + row * size, size), dtype).reshape(shape)
 
 
 @lru_cache(maxsize=4096)
-def _stored_array(storage: Storage, name: str) -> tuple[str, int, np.dtype[Any], tuple[int, ...]]:
+def _layout(name: str) -> tuple[int, np.dtype[Any], tuple[int, ...]]:
     """Its rows' start, type and shape, which cost more to parse than a row does to read."""
-    array = np.load(path := storage.path(name), mmap_mode="r")
-    return path, array.offset, array.dtype, array.shape[1:]
+    header = io.BytesIO(store().read_range(readable(name), 0, _HEADER_BYTES))
+    np.lib.format.read_magic(header)
+    shape, _, dtype = np.lib.format.read_array_header_1_0(header)
+    return header.tell(), dtype, shape[1:]

@@ -15,8 +15,9 @@ class JobState(models.TextChoices):
 
 class Queue(models.TextChoices):
     SCORING = "scoring"
-    TRAINING = "training"
+    ANALYSIS = "analysis"  # intervals and analyses, which follow the point scores
     BUILDING = "building"
+    TRAINING = "training"
 
 
 class Job(models.Model):
@@ -28,19 +29,21 @@ class Job(models.Model):
     build = models.ForeignKey(Build, models.CASCADE, null=True, related_name="jobs")
     submission = models.ForeignKey(Submission, models.CASCADE, null=True, related_name="jobs")
     queue = models.CharField(max_length=10, choices=Queue, default=Queue.SCORING)
-    can_wait = models.BooleanField(default=False, help_text="Runs when no other job is queued.")
 
     state = models.CharField(max_length=10, choices=JobState, default=JobState.QUEUED)
     attempts = models.PositiveIntegerField(default=0)
     claim = models.UUIDField(null=True, help_text="Names the attempt that may finish the job.")
     worker = models.CharField(max_length=300, blank=True)
     lease_until = models.DateTimeField(null=True)
+    not_before = models.DateTimeField(null=True, help_text="The end of the pause after a fault.")
+    held_up_since = models.DateTimeField(null=True, help_text="When an outage first stopped it.")
 
     stage = models.TextField(blank=True)
     progress = models.FloatField(default=0)
     seconds_left = models.FloatField(null=True)
     details = models.JSONField(default=dict)
     error = models.TextField(blank=True)
+    is_input_at_fault = models.BooleanField(default=False)
     traceback = models.TextField(blank=True)
 
     created = models.DateTimeField(auto_now_add=True)
@@ -51,7 +54,8 @@ class Job(models.Model):
         indexes = [models.Index(fields=["state", "queue"])]
 
     def __str__(self) -> str:
-        return f"Job {self.pk} ({self.kind})"
+        of = f", submission {self.submission_id}" if self.submission_id else ""
+        return f"Job {self.pk} ({self.kind}{of})"
 
     @property
     def is_open(self) -> bool:

@@ -1,9 +1,9 @@
 import uuid
-from pathlib import Path
 
 from django.conf import settings
 from django.db import models
 
+from assessment.models.storage import unique_place
 from assessment.models.submission import Submission
 from assessment.models.team import Team
 
@@ -19,18 +19,32 @@ class Upload(models.Model):
     fingerprint = models.CharField(max_length=100)
     method = models.CharField(max_length=120)
     touched = models.DateTimeField(auto_now=True)
+    completed = models.DateTimeField(null=True, help_text="When its sender asked for the receipt.")
+    lease_until = models.DateTimeField(null=True, help_text="Held by the request that joins it.")
     submission = models.ForeignKey(Submission, models.CASCADE, null=True, related_name="+")
 
     def __str__(self) -> str:
         return self.file_name
 
     @property
-    def path(self) -> Path:
-        return Path(settings.FILE_UPLOAD_TEMP_DIR, f"{self.pk}.part")
-
-    @property
     def offset(self) -> int:
-        """The bytes that have arrived. The file says, so a crash cannot make it wrong."""
+        """The bytes that have arrived."""
         if self.submission_id:
             return self.size
-        return self.path.stat().st_size if self.path.exists() else 0
+        return int(self.pieces.aggregate(total=models.Sum("size", default=0))["total"])
+
+
+class UploadPiece(models.Model):
+    """Pieces lie in shared storage, so that each may arrive at any of a site's web servers."""
+
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="pieces")
+    offset = models.PositiveBigIntegerField()
+    size = models.PositiveIntegerField()
+    file = models.FileField(upload_to=unique_place, max_length=200, db_index=True)
+
+    class Meta:
+        ordering = ["offset"]
+        constraints = [models.UniqueConstraint("upload", "offset", name="piece_once")]
+
+    def __str__(self) -> str:
+        return f"{self.upload} from byte {self.offset}"

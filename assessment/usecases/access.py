@@ -4,7 +4,16 @@ from django.contrib.auth.models import AnonymousUser, User
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from assessment.models import Benchmark, Build, Challenge, DataFile, Evaluation, Submission, Team
+from assessment.models import (
+    Benchmark,
+    Build,
+    Challenge,
+    DataFile,
+    Evaluation,
+    Job,
+    Submission,
+    Team,
+)
 from assessment.models.challenge import Phase
 
 Viewer = User | AnonymousUser
@@ -31,6 +40,11 @@ def builds(user: Viewer) -> QuerySet[Build]:
     if user.is_superuser or not user.is_authenticated:
         return Build.objects.all() if user.is_superuser else Build.objects.none()
     return Build.objects.filter(Q(challenge__in=organised(user)) | Q(challenge=None, creator=user))
+
+
+def jobs(user: Viewer) -> QuerySet[Job]:
+    own = Q(challenge__in=organised(user)) | Q(build__in=builds(user))
+    return Job.objects.all() if user.is_superuser else Job.objects.filter(own)
 
 
 def teams(user: Viewer) -> QuerySet[Team]:

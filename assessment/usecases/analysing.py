@@ -5,12 +5,9 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from django.core.files import File
 
-from assessment.formats.folder import FILES
 from assessment.formats.layout import excerpt
-from assessment.formats.sources import checksum
-from assessment.models import Analysis, Challenge, DataFile, Evaluation
+from assessment.models import Analysis, Challenge, Evaluation, Queue
 from assessment.models.storage import local_path
 from assessment.scoring import breakdown
 from assessment.scoring.annotations import EVERY_TARGET, Annotations
@@ -22,6 +19,7 @@ from assessment.scoring.names import Names
 from assessment.scoring.protocol import ALL
 from assessment.scoring.subgraph import subgraph
 from assessment.usecases import jobs, standing
+from assessment.usecases.drafts import stored_file
 from assessment.usecases.loading import Loaded, load, parsed
 from assessment.usecases.running import Claim
 
@@ -49,14 +47,12 @@ def analyse(claim: Claim) -> None:
 
 def add_identities(challenge: Challenge, path: Path) -> None:
     """Call this inside a transaction. Every listed method is then analysed again."""
-    data = DataFile(
-        challenge=challenge, role="identities", size=path.stat().st_size, sha256=checksum(path)
-    )
-    with path.open("rb") as file:
-        data.file.save(FILES["identities"], File(file))
+    data = stored_file("identities", path)
+    data.challenge = challenge
+    data.save()
     for benchmark in challenge.benchmarks.all():
         for pk in standing.listed_evaluations(benchmark):
-            jobs.enqueue("analysis", challenge, arguments={"evaluation": pk}, can_wait=True)
+            jobs.enqueue("analysis", challenge, arguments={"evaluation": pk}, queue=Queue.ANALYSIS)
 
 
 def protein_graph(

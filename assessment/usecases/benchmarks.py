@@ -12,6 +12,7 @@ from assessment.models import (
     Event,
     Submission,
 )
+from assessment.models.bulk import insert_rows
 from assessment.models.storage import local_path
 from assessment.scoring.errors import InputError
 from assessment.scoring.protocol import ALL, DOMAINS
@@ -35,16 +36,12 @@ def publish(draft: Draft, challenge: Challenge, **fields: Any) -> Benchmark:
     )
     draft.record(list(draft.stored), challenge, benchmark)
     target_ids = dict(challenge.targets.values_list("name", "pk"))
-    BenchmarkProtein.objects.bulk_create(
-        (
-            BenchmarkProtein(
-                benchmark=benchmark, target_id=target_ids[name], aspect=aspect, knowledge=group
-            )
-            for aspect, truth in source.aspects.items()
-            for name, group in zip(truth.truth.proteins.series, truth.knowledge, strict=True)
-        ),
-        batch_size=5000,
+    proteins = (
+        (benchmark.pk, target_ids[name], aspect, str(group))
+        for aspect, truth in source.aspects.items()
+        for name, group in zip(truth.truth.proteins.series, truth.knowledge, strict=True)
     )
+    insert_rows(BenchmarkProtein, ("benchmark", "target", "aspect", "knowledge"), proteins)
     names = {str(taxon): name for taxon, name in source.species["taxon", "name"].unique().rows()}
     names |= DOMAINS | {ALL: "All species"}
     Board.objects.bulk_create(

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 from django import forms
-from django.conf import settings
 from django.contrib.auth.models import User
 
 from assessment.building.recipe import INPUTS
@@ -12,14 +11,14 @@ from assessment.formats.sources import is_litter
 from assessment.models.challenge import PLAUSIBLE_TIME
 from assessment.scoring.errors import InputError
 from assessment.scoring.protocol import PROTOCOLS, named_protocol
+from assessment.stores import store
 
 _CUT = "Dates change when a row is revised, so two releases are the stricter way."
 
 
 def import_folder_choices(user: User) -> list[tuple[str, str]]:
     """One organiser's truth is none of another's business, so each has a subfolder."""
-    folder = settings.IMPORT_FOLDER
-    paths = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    paths = map(Path, store("imports").listing())
     allowed = {Path("public"), Path("users", user.username)} - {Path("users")}
     own = (path for path in paths if user.is_superuser or allowed.intersection(path.parents))
     names = sorted(str(path) for path in own if not is_litter(path.name))

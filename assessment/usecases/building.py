@@ -6,15 +6,17 @@ from pathlib import Path
 from time import monotonic
 
 from django.core.files import File
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from assessment.building.builder import Builder
 from assessment.building.recipe import Recipe
 from assessment.formats.folder import ChallengeFiles, find_files
 from assessment.models import Build, BuildFile, Challenge, Event
-from assessment.models.storage import local_path
+from assessment.models.storage import local_path, versioned
 from assessment.scoring.errors import InputError
 from assessment.scoring.protocol import Protocol
+from assessment.stores import store
 from assessment.usecases import benchmarks, builds, importing, revealing, rules
 from assessment.usecases.drafts import drafted
 from assessment.usecases.loading import challenge_paths
@@ -46,7 +48,7 @@ def run_build(claim: Claim) -> None:
         for role in [*wanted, builds.ANNOTATIONS]:
             results.append(result := BuildFile(build=build, role=role, is_result=True))
             with paths[role].open("rb") as file:
-                result.file.save(paths[role].name, File(file), save=False)
+                result.file.save(versioned(paths[role].name), File(file), save=False)
     with claim.finishing():
         BuildFile.objects.bulk_create(results)
         build.save(update_fields=["preview"])
@@ -94,20 +96,26 @@ def _recipe(build: Build) -> Recipe:
     if not (challenge := build.challenge):
         return Recipe(paths, _protocol(build), t0_day, t1_day)
     held, origin = _challenge_paths(build), builds.origin_of(challenge)
-    earlier = origin.paths(are_results=False) if origin else {}
+    earlier = origin.files.filter(is_result=False) if origin else BuildFile.objects.none()
     if latest := challenge.benchmarks.first():
         held |= {d.role: local_path(d.file) for d in latest.files.filter(role__in=("ia", "terms"))}
-    if not (t1 := paths.get("t1") or earlier.get("t0")):
+    if not (t1 := paths.get("t1") or _if_kept(earlier, "t0")):
         raise InputError("The challenge's own release is gone, so give the t1 release.")
     if "t0" not in paths:
         paths["t0"] = t1 if t0_day else held["train_terms"]
         t0_day = t0_day or (_days(origin)[0] if origin else None)  # so that the preview says so
-    if "taxdump" in earlier and earlier["taxdump"].exists():
-        paths.setdefault("taxdump", earlier["taxdump"])
+    if taxdump := paths.get("taxdump") or _if_kept(earlier, "taxdump"):
+        paths["taxdump"] = taxdump
     kept = ("ontology", "id_map", "taxa", "species", "ia", "terms")
     paths = {role: held[role] for role in kept if role in held} | paths
     paths |= {"t1": t1, "targets": held.get("target_list") or held["targets"]}
     return Recipe(paths, _protocol(build), t0_day, t1_day)
+
+
+def _if_kept(inputs: QuerySet[BuildFile], role: str) -> Path | None:
+    """An organiser may have cleared it from the import folder."""
+    file = inputs.filter(role=role).first()
+    return file.path if file and (file.file or store("imports").exists(file.import_path)) else None
 
 
 def _days(build: Build) -> list[date | None]:

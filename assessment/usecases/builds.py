@@ -8,6 +8,7 @@ from django.core.exceptions import PermissionDenied
 from django.db import transaction
 
 from assessment.models import Build, BuildFile, Challenge, Queue
+from assessment.models.storage import leaving_no_strays, local_path
 from assessment.scoring.errors import InputError
 from assessment.usecases import access, jobs, revealing
 from assessment.usecases.build_forms import BenchmarkBuildForm, BuildForm, ChallengeBuildForm
@@ -21,6 +22,7 @@ def form_for(user: User, challenge: Challenge | None, *data: Any) -> BuildForm:
     return (BenchmarkBuildForm if challenge else ChallengeBuildForm)(user, *data)
 
 
+@leaving_no_strays()
 def start(user: User, challenge: Challenge | None, form: BuildForm) -> Build:
     """A benchmark for `challenge` or, without one, a new challenge. The form is valid."""
     data, inputs = form.cleaned_data, form.inputs()
@@ -80,14 +82,17 @@ def count_term(build: Build, term: str) -> dict[str, Any]:
     # The scorer's libraries are large, and most web processes never need them.
     from assessment.building.preview import annotations_per_species
     from assessment.formats.obo import read_ontology
-    from assessment.usecases.loading import challenge_paths
 
     if not build.preview:
         raise InputError("The build has no preview yet.")
-    paths = (challenge_paths(build.challenge) if build.challenge else {}) | build.paths(
-        are_results=True
+    results = build.files.filter(is_result=True)
+    ontology = (
+        build.challenge.files.get(role="ontology", benchmark=None)
+        if build.challenge
+        else results.get(role="ontology")
     )
-    return annotations_per_species(paths[ANNOTATIONS], read_ontology(paths["ontology"]), term)
+    annotations = results.get(role=ANNOTATIONS)
+    return annotations_per_species(annotations.path, read_ontology(local_path(ontology.file)), term)
 
 
 def origin_of(challenge: Challenge) -> Build | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from hashlib import sha256
 from itertools import combinations
 
@@ -11,6 +12,7 @@ from django.core.cache import caches
 from assessment.scoring.arrays import Floats
 from assessment.scoring.comparison import Comparison, compare
 from assessment.scoring.errors import InputError
+from assessment.stores import store
 from assessment.usecases.ranking import Entry
 from assessment.usecases.selecting import Selection
 
@@ -47,8 +49,8 @@ def in_figure(entries: Sequence[Entry], submissions: Sequence[str] = ()) -> list
 
 def curves(chosen: Sequence[Entry]) -> list[Curve]:
     found = []
-    for entry in chosen:
-        if (points := entry.score.curve()) is not None:
+    for entry, points in zip(chosen, store().each(lambda e: e.score.curve(), chosen), strict=True):
+        if points is not None:
             count = points.shape[1]
             found.append(Curve(entry, (np.arange(1, count + 1) / count).tolist(), *points.tolist()))
     return found
@@ -60,7 +62,7 @@ def head_to_head(
     """A set of methods is compared by its mean."""
     if not first or not second:
         raise InputError("Choose at least one method for each side.")
-    ours, theirs = ([_resampled(selection, entry) for entry in side] for side in (first, second))
+    ours, theirs = (store().each(partial(_resampled, selection), side) for side in (first, second))
     if outcome := compare(selection.metric, ours, theirs):
         return outcome
     raise InputError("There is no resample in which every chosen method has a value.")
@@ -73,7 +75,7 @@ def grid(
     top = [entry for entry in entries if entry.score.resamples_row is not None][:GRID_METHODS]
 
     def margins() -> dict[tuple[int, int], Comparison | None]:
-        rows, found = [_resampled(selection, entry) for entry in top], {}
+        rows, found = store().each(partial(_resampled, selection), top), {}
         for first, second in combinations(range(len(top)), 2):
             found[first, second] = outcome = compare(
                 selection.metric, [rows[first]], [rows[second]]

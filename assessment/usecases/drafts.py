@@ -3,7 +3,7 @@
 import hmac
 import tempfile
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from assessment.formats.folder import FILES, ChallengeFiles, folder_name
 from assessment.formats.sources import checksum
 from assessment.formats.writing import write_table, write_weights
 from assessment.models import Benchmark, Challenge, DataFile
+from assessment.models.storage import leaving_no_strays
 from assessment.scoring import benchmark as scoring
 from assessment.scoring.errors import InputError
 from assessment.scoring.names import ABSENT, Names
@@ -25,7 +26,6 @@ class Draft:
     files: ChallengeFiles
     benchmark: scoring.Benchmark | None  # an open challenge has none yet
     stored: dict[str, DataFile]
-    undo: ExitStack
     public_share: float
 
     def record(
@@ -46,12 +46,12 @@ def drafted(
     The benchmark goes without the public share of the challenge `live`.
     """
     has_truth = "truth" in files.paths or files.is_screen
-    with ExitStack() as undo, tempfile.TemporaryDirectory() as scratch:
+    with leaving_no_strays(), tempfile.TemporaryDirectory() as scratch:
         share = live.public_share if live and has_truth else 0
         if live and share:
             files.paths["public"], roles = Path(scratch, FILES["public"]), {*roles, "public"}
             write_table(files.paths["public"], _public_proteins(files, live).to_frame())
-        draft = Draft(files, _checked_benchmark(files) if has_truth else None, {}, undo, share)
+        draft = Draft(files, _checked_benchmark(files) if has_truth else None, {}, share)
         computed = {role: Path(scratch, FILES[role]) for role in ("ia", "target_list")}
         if "ia" not in files.paths and files.weights is not None:
             write_weights(computed["ia"], files.weights, files.ontology)
@@ -59,15 +59,17 @@ def drafted(
             write_table(computed["target_list"], files.targets.series.to_frame())
         paths = files.paths | {role: path for role, path in computed.items() if path.exists()}
         for role in paths.keys() & roles:
-            path = paths[role]
-            data = DataFile(role=role, size=path.stat().st_size, sha256=checksum(path))
+            draft.stored[role] = data = stored_file(role, paths[role])
             data.is_computed = role == "ia" and role not in files.paths
-            with path.open("rb") as file:
-                data.file.save(folder_name(role, path), File(file), save=False)
-            undo.callback(data.file.delete, save=False)
-            draft.stored[role] = data
         yield draft
-        undo.pop_all()
+
+
+def stored_file(role: str, path: Path) -> DataFile:
+    """Its record is not yet saved."""
+    data = DataFile(role=role, size=path.stat().st_size, sha256=checksum(path))
+    with path.open("rb") as file:
+        data.file.save(folder_name(role, path), File(file), save=False)
+    return data
 
 
 def _public_proteins(files: ChallengeFiles, challenge: Challenge) -> pl.Series:

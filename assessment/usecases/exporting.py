@@ -4,8 +4,8 @@ from django.utils.text import slugify
 from zipstream import ZipStream
 
 from assessment.models import Benchmark, Challenge, DataFile, Evaluation
-from assessment.models.storage import local_path
 from assessment.scoring.protocol import Protocol
+from assessment.stores import store
 from assessment.usecases import access, standing
 
 _NOT_FOR_SCORING = ("train_sequences", "train_terms", "example")
@@ -35,7 +35,7 @@ def bundle(benchmark: Benchmark, user: access.Viewer) -> ZipStream:
         access.predictions(user).filter(benchmark=benchmark).values_list("pk", flat=True)
     )
     files = [data for role, data in DataFile.of(benchmark).items() if role not in _NOT_FOR_SCORING]
-    archive, notes = _folder(top, files, benchmark.protocol), []
+    archive, notes, shared = _folder(top, files, benchmark.protocol), [], {}
     listed = Evaluation.objects.filter(pk__in=standing.listed_evaluations(benchmark))
     for evaluation in listed.select_related("submission__method__team"):
         method = evaluation.submission.method
@@ -43,12 +43,12 @@ def bundle(benchmark: Benchmark, user: access.Viewer) -> ZipStream:
         if evaluation.pk not in readable:
             notes.append(f"{name}: its team does not share its predictions.\n")
         elif evaluation.predictions:
-            archive.add_path(
-                local_path(evaluation.predictions), f"{top}/predictions/{name}.parquet"
-            )
+            shared[str(evaluation.predictions)] = f"{top}/predictions/{name}.parquet"
         else:
             why = "it covers no protein" if evaluation.resamples else "it is still being scored"
             notes.append(f"{name}: {why}.\n")
+    for stored, size in zip(shared, store().each(store().size, shared), strict=True):
+        archive.add(store().chunks(stored), shared[stored], size=size)
     readme = _README.format(title=challenge.title, number=benchmark.number)
     archive.add(readme + "".join(["\nLeft out:\n"] * bool(notes) + notes), f"{top}/README.txt")
     return archive
@@ -57,6 +57,6 @@ def bundle(benchmark: Benchmark, user: access.Viewer) -> ZipStream:
 def _folder(top: str, files: list[DataFile], protocol: Protocol) -> ZipStream:
     archive = ZipStream(sized=True)
     for data in files:
-        archive.add_path(local_path(data.file), f"{top}/{data.name}")
+        archive.add(store().chunks(str(data.file)), f"{top}/{data.name}", size=data.size)
     archive.add(protocol.to_json(), f"{top}/protocol.json")
     return archive

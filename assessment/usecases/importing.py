@@ -1,7 +1,6 @@
 """Make a challenge from a challenge folder. With truth it is revealed; without, it is open."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ from django.utils import timezone
 from assessment.formats.folder import FILES, ChallengeFiles, files_in, method_names
 from assessment.formats.tables import read_id_map
 from assessment.models import Challenge, Species, Submission, Target
+from assessment.models.bulk import insert_rows
 from assessment.models.challenge import challenge_opened
 from assessment.models.data_file import BENCHMARK_ROLES
 from assessment.models.team import NAME_LENGTH
@@ -41,7 +41,7 @@ def import_challenge(
     if "truth" not in files.paths and "knowledge" in files.paths:
         raise InputError(f"{files.where} has knowledge.tsv, but no truth.tsv.")
     with drafted(files, live=challenge if is_blind else None) as draft:
-        submissions = dict(_stored_predictions(predictions, draft.undo))
+        submissions = dict(_stored_predictions(predictions))
         with transaction.atomic():
             open_challenge(draft, challenge, is_blind=is_blind)
             for name, submission in submissions.items():
@@ -91,13 +91,12 @@ def check_new(challenge: Challenge) -> None:
         raise InputError(f"The {field} will not do. {message}") from None
 
 
-def _stored_predictions(folder: Path | None, undo: ExitStack) -> Iterator[tuple[str, Submission]]:
+def _stored_predictions(folder: Path | None) -> Iterator[tuple[str, Submission]]:
     for path, name in method_names(files_in(folder) if folder and folder.is_dir() else []).items():
         if len(name) > NAME_LENGTH:
             raise InputError(f"{path} names a method, so keep its name to {NAME_LENGTH} letters.")
         with path.open("rb") as file:
             submission = submitting.store(File(file), is_from_organisers=True)
-        undo.callback(submission.file.delete, save=False)
         yield name, submission
 
 
@@ -110,10 +109,5 @@ def _save_targets(challenge: Challenge, files: ChallengeFiles) -> None:
     }
     Species.objects.bulk_create(species.values())
     species_of = {name: species[taxon].pk for name, taxon in described["target", "taxon"].rows()}
-    Target.objects.bulk_create(
-        (
-            Target(challenge_id=challenge.pk, name=name, species_id=species_of.get(name))
-            for name in targets["target"]
-        ),
-        batch_size=5000,
-    )
+    rows = ((challenge.pk, name, species_of.get(name)) for name in targets["target"])
+    insert_rows(Target, ("challenge", "name", "species"), rows)

@@ -1,20 +1,28 @@
 """Queue, cancel and retry jobs. `running` is the worker's side."""
 
 import logging
+from datetime import timedelta
 from functools import partial
 from typing import Any
 
 from celery import current_app
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
+from django.db.models.functions import Now
 from django.utils import timezone
 
-from assessment.models import Challenge, Job, JobState, Queue, Submission, SubmissionState
+from assessment.models import Challenge, Event, Job, JobState, Queue, Submission, SubmissionState
 from assessment.models.job import OPEN_STATES
 from assessment.models.submission import SOUND_STATES
 
 logger = logging.getLogger(__name__)
+
+MAX_ATTEMPTS = 3
+PAUSE = timedelta(seconds=3)
+OUTAGE_PAUSE = timedelta(seconds=10)
+LONGEST_OUTAGE = timedelta(hours=12)
 
 
 def enqueue(kind: str, challenge: Challenge | None, **fields: Any) -> Job:
@@ -23,63 +31,93 @@ def enqueue(kind: str, challenge: Challenge | None, **fields: Any) -> Job:
     return job
 
 
-def wake(queue: str) -> None:
+def wake(queue: str) -> bool:
+    """Whether the broker took the message. If not, the job is still safe in the database."""
     try:
         current_app.send_task("assessment.tasks.work", [queue], queue=queue)
-    except Exception as error:  # the job is safe in the database, and the sweep will find it
-        logger.warning("Could not reach the broker: %s", error)
+    except Exception as error:  # each transport has errors of its own
+        logger.debug("Could not reach the broker: %s", error)
+        return False
+    return True
 
 
 def claimable() -> QuerySet[Job]:
-    """Jobs that are queued, or whose worker has fallen silent."""
-    lapsed = Q(state=JobState.RUNNING, lease_until__lt=timezone.now())
-    return Job.objects.filter(Q(state=JobState.QUEUED) | lapsed)
+    """Jobs that are queued and due, or whose worker has fallen silent."""
+    due = Q(state=JobState.QUEUED) & (Q(not_before=None) | Q(not_before__lte=Now()))
+    return Job.objects.filter(due | Q(state=JobState.RUNNING, lease_until__lt=Now()))
 
 
-def sweep(queue: str) -> None:
-    """Make up for lost messages and dead workers."""
-    if claimable().filter(queue=queue).exists():
-        wake(queue)
+def held_by(claim: object) -> QuerySet[Job]:
+    return Job.objects.filter(state=JobState.RUNNING, claim=str(claim))
 
 
 def release(worker: str) -> None:
     """Hand back the jobs of a worker that was stopped on purpose. That costs them no attempt."""
     held = Job.objects.filter(state=JobState.RUNNING, worker=worker)
-    held.update(state=JobState.QUEUED, claim=None, attempts=F("attempts") - 1)
+    held.update(state=JobState.QUEUED, claim=None, stage="", attempts=F("attempts") - 1)
 
 
-def close(jobs: QuerySet[Job], state: JobState, error: str, traceback: str = "") -> int:
-    """End jobs without their results, and tell the submissions that wait for them."""
-    with transaction.atomic():
-        closing = list(jobs.filter(state__in=OPEN_STATES).select_for_update())
-        Job.objects.filter(pk__in=[job.pk for job in closing]).update(
-            state=state, claim=None, error=error, traceback=traceback, finished=timezone.now()
-        )
-        for job in closing:
-            set_submission_state(job, SubmissionState.FAILED, error)
-    return len(closing)
+@transaction.atomic
+def give_back(held: QuerySet[Job], cause: str, traceback: str = "") -> None:
+    """An attempt went wrong. The job is tried again, unless that was its last."""
+    for job in held.select_for_update():
+        if job.attempts < MAX_ATTEMPTS:
+            _requeue(job, cause, PAUSE, traceback=traceback)
+        else:
+            _give_up(job, f"{cause} It was tried {job.attempts} times.", traceback)
 
 
-def cancel(jobs: QuerySet[Job]) -> int:
-    """A running job stops when it next reports its progress."""
-    return close(jobs, JobState.CANCELLED, "An organiser cancelled the job.")
-
-
-def retry(jobs: QuerySet[Job]) -> int:
-    with transaction.atomic():
-        ended = list(jobs.filter(state__in=(JobState.FAILED, JobState.CANCELLED)))
-        for job in ended:
-            Job.objects.filter(pk=job.pk, state=job.state).update(
-                state=JobState.QUEUED, attempts=0, error="", traceback="", finished=None
+@transaction.atomic
+def postpone(held: QuerySet[Job], outage: str, traceback: str = "") -> None:
+    """An outage stopped it, which costs no attempt. But a job may itself be what fills a disk."""
+    for job in held.select_for_update():
+        since = job.held_up_since or timezone.now()
+        if timezone.now() - since < LONGEST_OUTAGE:
+            _requeue(job, outage, OUTAGE_PAUSE, attempts=job.attempts - 1, held_up_since=since)
+        else:
+            _give_up(
+                job, f"{outage} It was tried for {LONGEST_OUTAGE.seconds // 3600} hours.", traceback
             )
-            set_submission_state(job, SubmissionState.QUEUED)
-            transaction.on_commit(partial(wake, job.queue))
-    return len(ended)
+
+
+@transaction.atomic
+def close(jobs: QuerySet[Job], state: JobState, error: str, **fields: Any) -> list[Job]:
+    """End jobs without their results, and tell the submissions that wait for them."""
+    closing = list(jobs.filter(state__in=OPEN_STATES).select_for_update(of=["self"]))
+    Job.objects.filter(pk__in=[job.pk for job in closing]).update(
+        state=state, claim=None, error=error, finished=timezone.now(), **fields
+    )
+    for job in closing:
+        set_submission_state(job, SubmissionState.FAILED, error)
+    return closing
+
+
+def cancel(user: User, jobs: QuerySet[Job]) -> int:
+    cancelled = close(jobs, JobState.CANCELLED, "An organiser cancelled the job.")
+    _log(user, "cancelled", cancelled)
+    return len(cancelled)
+
+
+@transaction.atomic
+def retry(user: User, jobs: QuerySet[Job]) -> int:
+    """A submission keeps the time at which it was received."""
+    ended = jobs.filter(state__in=(JobState.FAILED, JobState.CANCELLED))
+    revived = list(ended.select_for_update(of=["self"]))
+    for job in revived:
+        cleared: dict[str, Any] = dict.fromkeys(("finished", "not_before", "held_up_since"))
+        cleared |= dict.fromkeys(("error", "traceback", "stage"), "")
+        Job.objects.filter(pk=job.pk).update(
+            state=JobState.QUEUED, attempts=0, is_input_at_fault=False, **cleared
+        )
+        set_submission_state(job, SubmissionState.QUEUED)
+        transaction.on_commit(partial(wake, job.queue))
+    _log(user, "retried", revived)
+    return len(revived)
 
 
 def set_submission_state(job: Job, state: SubmissionState, error: str = "") -> None:
     """A submission that has been read is never put back, whatever becomes of later jobs."""
-    if not (submission := Submission.objects.filter(jobs=job).first()):
+    if not (submission := Submission.objects.filter(jobs=job).defer("report").first()):
         return
     if submission.state in SOUND_STATES and state != SubmissionState.SCORED:
         return
@@ -89,3 +127,27 @@ def set_submission_state(job: Job, state: SubmissionState, error: str = "") -> N
         enqueue(
             "mail", job.challenge, arguments={"submission": submission.pk}, queue=Queue.BUILDING
         )
+
+
+def _requeue(job: Job, cause: str, pause: timedelta, **fields: Any) -> None:
+    logger.warning("%s will be tried again. %s", job, cause)
+    Job.objects.filter(pk=job.pk).update(
+        state=JobState.QUEUED,
+        claim=None,
+        not_before=Now() + pause,
+        stage=f"{cause} Waiting to try again",
+        **fields,
+    )
+    set_submission_state(job, SubmissionState.QUEUED)
+
+
+def _give_up(job: Job, cause: str, traceback: str) -> None:
+    logger.error("%s has failed. %s", job, cause)
+    error = f"{cause} Nothing is lost, and an organiser can try it again."
+    close(Job.objects.filter(pk=job.pk), JobState.FAILED, error, traceback=traceback)
+
+
+def _log(user: User, verb: str, jobs: list[Job]) -> None:
+    for job in jobs:
+        if job.challenge:
+            Event.log(user, f"{verb} {job}", job.challenge)

@@ -7,6 +7,7 @@ from django.core.cache import caches
 
 from assessment.models import Score, Submission
 from assessment.scoring.comparison import is_decisive
+from assessment.stores import store
 from assessment.usecases import standing
 from assessment.usecases.selecting import Selection
 from assessment.usecases.standing import NOT_FINAL, POST_HOC
@@ -116,10 +117,12 @@ def mark_ties_with_leader(entries: list[Entry], metric: str) -> None:
         for entry in entries
         if entry.unranked in (None, POST_HOC, NOT_FINAL) and entry.score.resamples_row is not None
     }
-    known, found = caches["comparisons"].get_many(rivals), {}
-    for key, entry in rivals.items():
-        if key not in known and (samples := entry.score.resampled()) is not None:
-            differs = is_decisive(metric, leading, samples)
-            found[key] = None if differs is None else not differs
-        entry.ties_leader = known.get(key, found.get(key))
+    known = caches["comparisons"].get_many(rivals)
+    unknown, found = [key for key in rivals if key not in known], {}
+    resampled = store().each(Score.resampled, [rivals[key].score for key in unknown])
+    for key, samples in zip(unknown, resampled, strict=True):
+        differs = None if samples is None else is_decisive(metric, leading, samples)
+        found[key] = None if differs is None else not differs
     caches["comparisons"].set_many(found)
+    for key, ties in (known | found).items():
+        rivals[key].ties_leader = ties

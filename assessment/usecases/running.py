@@ -1,31 +1,35 @@
 """Claim jobs and run them, such that each takes effect once however often it is started."""
 
 import logging
-import threading
+import time
 import traceback
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
-from datetime import timedelta
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import connection, transaction
 from django.db.models import F, QuerySet
+from django.db.models.functions import Now
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from assessment.models import Challenge, Job, JobState, SubmissionState
+from assessment.models import Challenge, Job, JobState
+from assessment.models.storage import NewerFormatError, leaving_no_strays
 from assessment.scoring.errors import InputError
-from assessment.usecases import jobs
+from assessment.usecases import jobs, leases, outages
 
 logger = logging.getLogger(__name__)
 
-LEASE = timedelta(seconds=40)
-MAX_ATTEMPTS = 3
-_NOT_YOUR_FILE = "The fault is the server's, and an organiser can retry the job."
+Outcome = TypeVar("Outcome")
+Surroundings = Callable[[Job], AbstractContextManager[object]]
+
+OUT_OF_MEMORY = "The job ran out of memory."
+VANISHED = "The job's worker died, or its machine did."
 
 
 class ClaimLostError(Exception):
@@ -45,95 +49,93 @@ class Claim:
 
     @property
     def held(self) -> QuerySet[Job]:
-        return Job.objects.filter(pk=self.job.pk, claim=self.job.claim, state=JobState.RUNNING)
+        return jobs.held_by(self.job.claim).filter(pk=self.job.pk)
 
     def report(self, **fields: Any) -> None:
-        if not self.held.update(lease_until=timezone.now() + LEASE, **fields):
+        if not self.held.update(lease_until=leases.end(), **fields):
             raise ClaimLostError
 
     @contextmanager
-    def storing(self) -> Iterator[None]:
+    def storing(self, **at_its_end: Any) -> Iterator[None]:
         """A transaction that begins only if the claim still holds."""
         with transaction.atomic():
             self.report()
             yield
+            self.report(**at_its_end)
 
-    @contextmanager
-    def finishing(self) -> Iterator[None]:
-        with self.storing():
-            yield
-            self.report(
-                state=JobState.DONE,
-                stage="",
-                progress=1,
-                seconds_left=None,
-                finished=timezone.now(),
-            )
+    def finishing(self) -> AbstractContextManager[None]:
+        return self.storing(
+            state=JobState.DONE, stage="", progress=1, seconds_left=None, finished=Now()
+        )
 
 
-def work(queue: str) -> None:
+def work(queue: str, around: Surroundings = nullcontext) -> None:
     """Run jobs until the queue has none left."""
-    while claim := claim_next(queue):
-        run(claim)
+    while claim := _when_possible(lambda: claim_next(queue)):
+        run(claim, around)
 
 
 def claim_next(queue: str) -> Claim | None:
-    while job := jobs.claimable().filter(queue=queue).order_by("can_wait", "pk").first():
+    """A job that has gone wrong waits behind the others, so that it cannot hold them up."""
+    while job := jobs.claimable().filter(queue=queue).order_by("attempts", "pk").first():
         unchanged = jobs.claimable().filter(pk=job.pk, attempts=job.attempts)
-        if job.attempts >= MAX_ATTEMPTS:
-            cause = f"The worker died {job.attempts} times on this job, perhaps for want of memory."
-            jobs.close(unchanged, JobState.FAILED, f"{cause} {_NOT_YOUR_FILE}")
+        if job.attempts >= jobs.MAX_ATTEMPTS:
+            jobs.give_back(unchanged, VANISHED)
             continue
-        mine, now = uuid.uuid4(), timezone.now()
+        mine = uuid.uuid4()
         unchanged.update(
             state=JobState.RUNNING,
             claim=mine,
             worker=settings.WORKER_NAME,
             attempts=F("attempts") + 1,
-            started=now,
-            lease_until=now + LEASE,
+            stage="",
+            started=timezone.now(),
+            lease_until=leases.end(),
         )
         if claimed := Job.objects.filter(pk=job.pk, claim=mine).first():
             return Claim(claimed)
     return None
 
 
-def run(claim: Claim) -> None:
-    job = claim.job
+def run(claim: Claim, around: Surroundings = nullcontext) -> None:
+    job, started = claim.job, time.monotonic()
     try:
-        with _heartbeat(claim):
+        with (
+            around(job),
+            leases.renewing(lambda: claim.held.update(lease_until=leases.end())),
+            leaving_no_strays(),
+        ):
             import_string(settings.JOB_HANDLERS[job.kind])(claim)
-        logger.debug("%s is done", job)
+        logger.info("%s took %.1f s", job, time.monotonic() - started)
     except ClaimLostError:
         logger.info("%s was cancelled or taken over", job)
-    except InputError as error:
-        jobs.close(claim.held, JobState.FAILED, str(error))
     except Exception as error:
-        logger.exception("%s failed on attempt %d", job, job.attempts)
-        connection.close_if_unusable_or_obsolete()
-        if job.attempts >= MAX_ATTEMPTS:
-            cause = f"The job failed {job.attempts} times ({type(error).__name__})."
-            message = f"{cause} {_NOT_YOUR_FILE}"
-            jobs.close(claim.held, JobState.FAILED, message, traceback.format_exc())
-        # Letting the lease run out gives a passing fault, such as a restart, time to pass.
-        elif claim.held.update(stage="Waiting to try again", traceback=traceback.format_exc()):
-            jobs.set_submission_state(job, SubmissionState.QUEUED)
+        _when_possible(partial(_record_fault, claim, error))
 
 
-@contextmanager
-def _heartbeat(claim: Claim) -> Iterator[None]:
-    stopped = threading.Event()
+def _record_fault(claim: Claim, error: Exception) -> None:
+    trace = "".join(traceback.format_exception(error)).replace("\0", "")
+    if outage := outages.cause_of(error):
+        jobs.postpone(claim.held, outage, trace)
+    elif isinstance(error, InputError):
+        logger.info("%s refused its input", claim.job)
+        jobs.close(claim.held, JobState.FAILED, str(error), is_input_at_fault=True)
+    elif isinstance(error, MemoryError):
+        jobs.give_back(claim.held, OUT_OF_MEMORY, trace)
+    elif isinstance(error, FileNotFoundError | NewerFormatError):
+        jobs.give_back(claim.held, "A stored file is gone, or is from a later release.", trace)
+    elif claim.held.exists():
+        logger.error("%s met a fault", claim.job, exc_info=error)
+        jobs.give_back(claim.held, f"The job met a fault ({type(error).__name__}).", trace)
 
-    def renew() -> None:
-        while not stopped.wait(LEASE.total_seconds() / 4):
-            with suppress(DatabaseError, ClaimLostError):
-                claim.report()
+
+def _when_possible(step: Callable[[], Outcome]) -> Outcome:
+    """Without its database a worker can do nothing but wait."""
+    while True:
+        try:
+            return step()
+        except DatabaseError as error:
+            if not outages.cause_of(error):
+                raise
             connection.close()
-
-    thread = threading.Thread(target=renew, daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        stopped.set()
-        thread.join()
+            time.sleep(1)

@@ -18,11 +18,12 @@ from assessment.models import (
     DataFile,
     Evaluation,
     Method,
+    Queue,
     Score,
     Submission,
     SubmissionState,
 )
-from assessment.models.storage import local_path
+from assessment.models.storage import local_path, versioned
 from assessment.scoring import benchmark as scoring
 from assessment.scoring.annotations import Annotations
 from assessment.scoring.arrays import Floats
@@ -58,22 +59,22 @@ def score_submission(claim: Claim) -> None:
                 Scorer(public, predictions or parsed(submission, public))
             )
 
-    def follow_with(kind: str, can_wait: bool = False, **arguments: int) -> None:
-        jobs.enqueue(kind, challenge, submission=submission, arguments=arguments, can_wait=can_wait)
+    def follow_with(kind: str, queue: Queue, **arguments: int) -> None:
+        jobs.enqueue(kind, challenge, submission=submission, arguments=arguments, queue=queue)
 
     with claim.finishing():
-        challenge.lock()
-        state = SubmissionState.SCORED if benchmark else SubmissionState.ACCEPTED
-        jobs.set_submission_state(claim.job, state)
         if benchmark:
             evaluation.save()
             Score.objects.bulk_create(scores)
-            follow_with("intervals", can_wait=True, evaluation=evaluation.pk)
+            follow_with("intervals", Queue.ANALYSIS, evaluation=evaluation.pk)
             if not challenge.is_screen:
-                follow_with("analysis", can_wait=True, evaluation=evaluation.pk)
+                follow_with("analysis", Queue.ANALYSIS, evaluation=evaluation.pk)
+        challenge.lock()  # as late as can be, since every worker needs it
+        state = SubmissionState.SCORED if benchmark else SubmissionState.ACCEPTED
+        jobs.set_submission_state(claim.job, state)
         for other in () if named else challenge.benchmarks.filter(is_superseded=False):
             if other != benchmark:
-                follow_with("score", benchmark=other.pk)
+                follow_with("score", Queue.SCORING, benchmark=other.pk)
 
 
 def add_intervals(claim: Claim) -> None:
@@ -94,7 +95,7 @@ def add_intervals(claim: Claim) -> None:
     rows.save(evaluation.resamples, "resamples.npy")
     if len(predictions):
         predictions.to_frame(loaded.files.ontology).write_parquet(content := io.BytesIO())
-        evaluation.predictions.save("predictions.parquet", File(content), save=False)
+        evaluation.predictions.save(versioned("predictions.parquet"), File(content), save=False)
     with claim.finishing():
         evaluation.save(update_fields=["resamples", "predictions"])
         # One upsert is far faster than bulk_update, which builds a CASE for every row.
@@ -117,7 +118,7 @@ def _read(claim: Claim, loaded: Loaded) -> Annotations:
         with tempfile.NamedTemporaryFile() as file:
             write_parsed(Path(file.name), reading.predictions, loaded.files.ontology)
             submission.parsed = ""  # a copy would otherwise share the first one's field
-            submission.parsed.save("parsed.parquet", File(file), save=False)
+            submission.parsed.save(versioned("parsed.parquet"), File(file), save=False)
     named = first.method
     with claim.storing():
         first.refresh_from_db(fields=["withdrawn"])
@@ -189,4 +190,4 @@ class _Rows:
     def save(self, field: FieldFile, name: str) -> None:
         content = io.BytesIO()
         np.save(content, np.array([row for _, row in self._rows.values()]))
-        field.save(name, File(content), save=False)
+        field.save(versioned(name), File(content), save=False)

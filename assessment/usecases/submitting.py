@@ -1,8 +1,7 @@
 """Accept a prediction file. Teams, imports and baselines all come this way."""
 
 import hashlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+import logging
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -16,19 +15,23 @@ from assessment.formats import limits
 from assessment.formats.sources import stem
 from assessment.models import Benchmark, Challenge, Event, Job, Submission, SubmissionState, Team
 from assessment.models.challenge import Phase
+from assessment.models.storage import leaving_no_strays
 from assessment.models.submission import SOUND_STATES
 from assessment.models.team import NAME_LENGTH
 from assessment.scoring.errors import InputError
+from assessment.stores import CHUNK_BYTES
 from assessment.usecases import jobs, teams
+
+logger = logging.getLogger(__name__)
 
 TOO_LARGE = f"An upload may have at most {limits.UPLOAD_BYTES // limits.GB} GB. Compress the file."
 _DAY = timedelta(days=1)
 
 
-def team_that_may_submit(user: User, challenge: Challenge) -> Team:
+def team_that_may_submit(user: User, challenge: Challenge, at: datetime | None = None) -> Team:
     if not (team := teams.team_of(user, challenge)):
         raise InputError("Form or join a team in this challenge before you submit.")
-    if cause := refusal(team, timezone.now()):
+    if cause := refusal(team, at or timezone.now()):
         raise InputError(cause)
     return team
 
@@ -62,8 +65,8 @@ def uploads_used(team: Team) -> list[datetime]:
 
 def submit(user: User, challenge: Challenge, file: File[bytes], method: str = "") -> Submission:
     team, name = team_that_may_submit(user, challenge), method_name(method, file.name or "")
-    with kept_only_if_recorded(submission := store(file, uploader=user)):
-        return accept(submission, team, name)
+    with leaving_no_strays():
+        return accept(store(file, uploader=user), team, name)
 
 
 def method_name(typed: str, file_name: str) -> str:
@@ -79,30 +82,28 @@ def accept(submission: Submission, team: Team, method: str) -> Submission:
         raise InputError(cause)
     record(submission, team, method)
     Event.log(submission.uploader, f"uploaded {submission}, SHA-256 {submission.sha256}", team)
+    facts = (submission.pk, submission.size, team.pk, team.challenge.slug)
+    transaction.on_commit(
+        lambda: logger.info("Received submission %d, %d bytes, from team %d of %s", *facts)
+    )
     return submission
-
-
-@contextmanager
-def kept_only_if_recorded(submission: Submission) -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        submission.file.delete(save=False)
-        raise
 
 
 def store(file: File[bytes], **fields: Any) -> Submission:
     """The slow half, which must not hold a transaction open. The submission is not yet saved."""
-    if file.size > limits.UPLOAD_BYTES:
-        raise InputError(TOO_LARGE)
-    name = "".join(filter(str.isprintable, (file.name or "").rpartition("/")[2]))
-    submission = Submission(file_name=name[-255:] or "upload", size=file.size, **fields)
-    digest = hashlib.sha256()
-    for chunk in file.chunks(1 << 20):
+    submission, digest = described(file.name or "", file.size, **fields), hashlib.sha256()
+    for chunk in file.chunks(CHUNK_BYTES):
         digest.update(chunk)
     submission.sha256 = digest.hexdigest()
     submission.file.save("upload", file, save=False)
     return submission
+
+
+def described(file_name: str, size: int, **fields: Any) -> Submission:
+    if size > limits.UPLOAD_BYTES:
+        raise InputError(TOO_LARGE)
+    name = "".join(filter(str.isprintable, file_name.rpartition("/")[2]))
+    return Submission(file_name=name[-255:] or "upload", size=size, **fields)
 
 
 @transaction.atomic

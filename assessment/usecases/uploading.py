@@ -1,27 +1,35 @@
 """Take a large file in pieces, so that a broken connection costs only the last of them."""
 
-import fcntl
+import hashlib
+import io
 import re
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import timedelta
-from pathlib import Path
-from typing import IO
+from itertools import chain
+from typing import Any
 
-from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.files import File
+from django.core.files.base import ContentFile
 from django.db import transaction
+from django.db.models import Q
+from django.db.models.functions import Now
 from django.utils import timezone
 
 from assessment.formats import limits
-from assessment.models import Challenge, Submission, Upload
+from assessment.models import Challenge, Submission, Upload, UploadPiece
+from assessment.models.storage import leaving_no_strays
 from assessment.scoring.errors import InputError
-from assessment.usecases import submitting, teams
+from assessment.stores import CHUNK_BYTES, store
+from assessment.usecases import leases, outages, submitting, teams
 
 KEPT_FOR = timedelta(days=2)
 UNFINISHED_PER_TEAM = 10
+PIECE_BYTES = 8 << 20
+# If the server fails while it makes a receipt, a repeated request keeps the time of the first.
+GRACE = timedelta(minutes=15)
 
 
 class OffsetError(InputError):
@@ -59,80 +67,110 @@ def begin(
             fingerprint=fingerprint or uuid.uuid4().hex,
         )
         for oldest in unfinished.order_by("-touched")[UNFINISHED_PER_TEAM:]:
-            discard(oldest)
+            oldest.delete()
     return upload
 
 
-def append(upload: Upload, offset: int, read: Callable[[int], bytes]) -> None:
-    with _held(upload) as file:
-        if upload.submission_id or offset != upload.offset:
-            raise OffsetError(f"The upload has {upload.offset:,} bytes, not {offset:,}.")
-        while piece := read(1 << 20):
-            if file.tell() + len(piece) > upload.size:
-                file.truncate(offset)
-                raise InputError(f"The file is longer than the {upload.size:,} bytes announced.")
-            file.write(piece)
-    Upload.objects.filter(pk=upload.pk).update(touched=timezone.now())
+def append(upload: Upload, offset: int, size: int, read: Callable[[int], bytes]) -> None:
+    """What arrives is kept, even if the connection breaks before `size` bytes have."""
+    _expect(upload, offset)
+    if offset + size > upload.size:
+        raise InputError(f"The file is longer than the {upload.size:,} bytes announced.")
+    while content := read(PIECE_BYTES):
+        piece = UploadPiece(upload=upload, offset=offset, size=len(content))
+        with leaving_no_strays():
+            piece.file.save("piece", ContentFile(content), save=False)
+            with transaction.atomic():
+                _lock(upload)
+                _expect(upload, offset)
+                piece.save()
+        offset += piece.size
 
 
 def finish(upload: Upload) -> Submission:
     """Asking twice gives the same submission. The pieces stay until it is on record."""
-    with _held(upload):
-        if not upload.submission:
+    if not upload.submission:
+        if upload.offset != upload.size:
+            raise OffsetError(f"Only {upload.offset:,} of {upload.size:,} bytes have arrived.")
+        with _held(upload):
             _submit(upload)
-        upload.path.unlink()
     assert upload.submission
     return upload.submission
 
 
-def _submit(upload: Upload) -> None:
-    if upload.offset != upload.size:
-        raise OffsetError(f"Only {upload.offset:,} of {upload.size:,} bytes have arrived.")
-    if submitting.team_that_may_submit(upload.user, upload.team.challenge) != upload.team:
-        raise InputError("The upload was begun for another team.")
-    (twin := upload.path.with_name(uuid.uuid4().hex)).hardlink_to(upload.path)
-    with twin.open("rb") as content:
-        submission = submitting.store(_Movable(content, upload.file_name), uploader=upload.user)
-    with submitting.kept_only_if_recorded(submission):
-        is_checksum = re.fullmatch("[0-9a-f]{64}", upload.fingerprint)
-        if is_checksum and upload.fingerprint != submission.sha256:
-            discard(upload)
-            raise InputError("The file's SHA-256 is not the one announced. Upload it again.")
-        with transaction.atomic():
-            upload.submission = submitting.accept(submission, upload.team, upload.method)
-            upload.save()
-
-
-def discard(upload: Upload) -> None:
-    upload.path.unlink(missing_ok=True)
-    upload.delete()
-
-
 def sweep() -> None:
-    """Also removes what a crash left in the folder of incoming files."""
-    long_ago = timezone.now() - KEPT_FOR
-    for upload in Upload.objects.filter(touched__lt=long_ago):
-        discard(upload)
-    for path in Path(settings.FILE_UPLOAD_TEMP_DIR).iterdir():
-        with suppress(FileNotFoundError):
-            if path.stat().st_mtime < long_ago.timestamp():
-                path.unlink()
+    Upload.objects.filter(touched__lt=timezone.now() - KEPT_FOR).delete()
 
 
-class _Movable(File[bytes]):
-    """Django's storage moves such a file instead of copying it."""
-
-    def temporary_file_path(self) -> str:
-        assert self.file
-        return str(self.file.name)
+@leaving_no_strays()
+def _submit(upload: Upload) -> None:
+    team, received = upload.team, upload.completed
+    if submitting.team_that_may_submit(upload.user, team.challenge, received) != team:
+        raise InputError("The upload was begun for another team.")
+    if not store().is_remote:
+        outages.require_room(upload.size)
+    submission = submitting.described(
+        upload.file_name, upload.size, uploader=upload.user, received=received
+    )
+    joined = _Joined([str(piece.file) for piece in upload.pieces.all()])
+    submission.file.save("upload", File(io.BufferedReader(joined, CHUNK_BYTES)), save=False)
+    submission.sha256 = joined.digest.hexdigest()
+    if re.fullmatch("[0-9a-f]{64}", upload.fingerprint) and upload.fingerprint != submission.sha256:
+        Upload.objects.filter(pk=upload.pk).delete()
+        raise InputError("The file's SHA-256 is not the one announced. Upload it again.")
+    with transaction.atomic():
+        team.lock()  # before the upload, as in `begin`
+        _lock(upload)
+        if upload.submission:
+            raise OffsetError("Another request has finished this upload.")
+        upload.submission = submitting.accept(submission, team, upload.method)
+        upload.save(update_fields=["submission"])
+        upload.pieces.all().delete()
 
 
 @contextmanager
-def _held(upload: Upload) -> Iterator[IO[bytes]]:
-    with upload.path.open("ab") as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise OffsetError("Another request is still working on this upload.") from None
-        upload.refresh_from_db()
-        yield file
+def _held(upload: Upload) -> Iterator[None]:
+    """Joining a large file takes minutes, in which an impatient client asks again."""
+    own, now = Upload.objects.filter(pk=upload.pk), timezone.now()
+    is_free = Q(lease_until=None) | Q(lease_until__lt=Now())
+    if not own.filter(is_free, submission=None).update(lease_until=leases.end()):
+        raise OffsetError("Another request is still working on this upload.")
+    own.exclude(completed__gt=now - GRACE).update(completed=now)
+    upload.refresh_from_db()
+    try:
+        with leases.renewing(lambda: own.update(lease_until=leases.end())):
+            yield
+    except InputError:
+        own.update(completed=None)  # a refusal reserves no time
+        raise
+    finally:
+        own.update(lease_until=None)
+
+
+def _lock(upload: Upload) -> None:
+    if not Upload.objects.filter(pk=upload.pk).update(touched=timezone.now()):
+        raise InputError("The upload was given up. Announce the file again.")
+    upload.refresh_from_db()
+
+
+def _expect(upload: Upload, offset: int) -> None:
+    if upload.submission_id or offset != upload.offset:
+        raise OffsetError(f"The upload has {upload.offset:,} bytes, not {offset:,}.")
+
+
+class _Joined(io.RawIOBase):
+    """Stored pieces as one stream, hashed as it is read."""
+
+    def __init__(self, names: list[str]) -> None:
+        self.digest, self._rest = hashlib.sha256(), memoryview(b"")
+        self._chunks = chain.from_iterable(map(store().chunks, names))
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        rest = self._rest or memoryview(next(self._chunks, b""))
+        part, self._rest = rest[: len(buffer)], rest[len(buffer) :]
+        buffer[: len(part)] = part
+        self.digest.update(part)
+        return len(part)

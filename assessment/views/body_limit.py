@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 
 from assessment.formats.limits import UPLOAD_BYTES
+from assessment.usecases import outages
 from assessment.usecases.submitting import TOO_LARGE
 
 View = Callable[[HttpRequest], HttpResponse]
@@ -24,6 +25,8 @@ def refuse_large_bodies(get_response: View) -> View:
         elif length > small and not is_api and not request.user.is_authenticated:
             message, status = "Sign in before you upload.", 403
         else:
+            if length > small:
+                outages.require_room(length)
             return get_response(request)
         if is_api:
             return JsonResponse({"detail": message}, status=status)

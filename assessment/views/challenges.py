@@ -1,4 +1,3 @@
-from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
@@ -41,8 +40,3 @@ def about(request: HttpRequest, slug: str) -> HttpResponse:
         "sizes": list(sizes.items()),
     }
     return render(request, "challenge/about.html", context)
-
-
-def health(request: HttpRequest) -> HttpResponse:
-    connection.ensure_connection()
-    return HttpResponse("ok\n", content_type="text/plain")

@@ -10,7 +10,7 @@ from assessment.usecases import access, exporting
 
 def file(request: HttpRequest, slug: str, role: str) -> FileResponse:
     if data := access.downloads(request.user, get_object_or_404(Challenge, slug=slug)).get(role):
-        return attachment(data.file, data.name)
+        return attachment(data.file, data.name, data.size)
     raise Http404
 
 

@@ -8,13 +8,13 @@ from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from assessment.models import Board, Evaluation, Score
+from assessment.models import Board, Evaluation, JobState, Score
 from assessment.models.job import OPEN_STATES
 from assessment.models.storage import attachment
 from assessment.scoring.aspects import aspect_label
 from assessment.scoring.errors import InputError
 from assessment.scoring.protocol import METRICS
-from assessment.usecases import access, exploring, standing
+from assessment.usecases import access, exploring, monitoring, standing
 from assessment.views.choices import Choice
 
 
@@ -24,10 +24,12 @@ def submission(request: HttpRequest, pk: int) -> HttpResponse:
     readable = access.submissions(request.user)
     found = get_object_or_404(readable, pk=pk)
     latest = access.evaluations(request.user).filter(submission=found).last()
+    job = found.jobs.filter(state__in=OPEN_STATES).first()
     context = {
         "challenge": found.challenge,
         "submission": found,
-        "job": found.jobs.filter(state__in=OPEN_STATES).first(),
+        "job": job,
+        "ahead": monitoring.place_in_queue(job) if job and job.state == JobState.QUEUED else 0,
         "live": access.live_benchmark(found.challenge),
         "other_models": readable.filter(file=found.file.name).exclude(pk=pk),
     }
@@ -37,7 +39,7 @@ def submission(request: HttpRequest, pk: int) -> HttpResponse:
 @login_required
 def file(request: HttpRequest, pk: int) -> FileResponse:
     found = get_object_or_404(access.submissions(request.user), pk=pk)
-    return attachment(found.file, found.file_name)
+    return attachment(found.file, found.file_name, found.size)
 
 
 @login_required

@@ -3,6 +3,7 @@ from django.urls import path
 from assessment.views import (
     challenges,
     downloads,
+    health,
     leaderboards,
     live,
     submissions,
@@ -37,5 +38,6 @@ urlpatterns = [
     path("evaluations/<int:pk>/protein/", submissions.protein, name="protein"),
     path("tokens/", tokens.tokens, name="tokens"),
     path("tokens/<int:pk>/revoke/", tokens.revoke, name="revoke-token"),
-    path("health/", challenges.health, name="health"),
+    path("health/", health.pages, name="health"),
+    path("health/all/", health.everything, name="health-all"),
 ]

@@ -1,6 +1,7 @@
 """The `cafa` command. Each subcommand is imported only when it is called."""
 
 import atexit
+import errno
 import gc
 from importlib import import_module
 from typing import Any
@@ -20,6 +21,8 @@ _MODULES = {
     "validate": "validate",
     "submit": "submit",
     "predict": "predict",
+    "backup": "backup",
+    "restore": "restore",
     "manage": "manage",
 }
 
@@ -44,9 +47,10 @@ class _Commands(click.Group):
         except InputError as error:
             raise click.ClickException(str(error)) from None
         except OSError as error:
-            if not error.filename:
+            if not error.filename and error.errno not in (errno.ENOSPC, errno.EDQUOT):
                 raise
-            raise click.ClickException(f"{error.filename}: {error.strerror}.") from None
+            where = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(f"{where}{error.strerror}.") from None
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

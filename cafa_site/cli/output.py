@@ -1,7 +1,8 @@
 """Print tables and reports. Text from files is printed as it is, never as markup."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import click
@@ -62,3 +63,16 @@ def print_report(report: Report) -> None:
         for example in finding.examples:
             file = f"{example['file']}, " if len(report.files) > 1 else ""
             click.echo(f"  {file}line {example['line']:,}: {example['text']}")
+
+
+@contextmanager
+def counting(label: str) -> Iterator[Callable[[int, int], None]]:
+    """A bar on standard error, moved by a call with the number done and the total."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    options = {"transient": True, "redirect_stdout": False, "disable": not console.is_terminal}
+    with Progress(console=console, **options) as display:  # type: ignore[arg-type]
+        bar = display.add_task(label)
+        yield lambda done, total: display.update(bar, completed=done, total=total)

@@ -17,6 +17,8 @@ from cafa_site.cli.worker import QUEUES
 def command(demo: bool, port: int, host: str, worker: bool) -> None:
     """Set up the database, then run the site and a worker."""
     listener = _listen(host, port)
+    if demo:  # a line for each job would scroll the password away
+        os.environ.setdefault("CAFA_LOG_LEVEL", "WARNING")
     open_site(migrate=True)
     from django.conf import settings
 
@@ -36,15 +38,14 @@ def command(demo: bool, port: int, host: str, worker: bool) -> None:
 
     def announce() -> bool:
         owed = Job.objects.filter(challenge=shown, queue=Queue.SCORING, state__in=OPEN_STATES)
-        if (worker and owed.exclude(can_wait=True).exists()) or not _answers(local, port):
+        if (worker and shown and owed.exists()) or not _answers(local, port):
             return False
         click.echo(f"\n  Site:   {address}{shown.get_absolute_url() if shown else '/'}")
         click.echo(f"  Admin:  {address}/admin/\n          {_admin_login()}")
         click.echo(f"  Data:   {settings.HOME}\n\nPress Ctrl-C to stop.")
         return True
 
-    workers = [supervisor.worker(queue, 1) for queue in QUEUES if worker]
-    supervisor.Supervisor([supervisor.web(listener), *workers]).run(announce)
+    supervisor.Supervisor(dict.fromkeys(QUEUES if worker else (), 1), listener).run(announce)
 
 
 def _listen(host: str, port: int) -> socket.socket:

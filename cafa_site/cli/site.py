@@ -7,15 +7,24 @@ import click
 
 def open_site(migrate: bool = False) -> None:
     import django
-    from django.core.management import call_command
+    from django.core.exceptions import ImproperlyConfigured
     from django.db import OperationalError, connection
 
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "cafa_site.settings")
-    django.setup()
     try:
+        django.setup()
         connection.ensure_connection()
+    except ImproperlyConfigured as error:
+        raise click.ClickException(str(error)) from None
     except OperationalError as error:
         raise click.ClickException(f"Cannot open the database: {error}") from None
+    from assessment.stores import store
+    from cafa_site import schema
+
+    try:
+        store().listing("health")
+    except Exception as error:  # boto3's errors have no common base
+        raise click.ClickException(f"Cannot open the file storage: {error}") from None
+    schema.refuse_newer(connection, "The database")
     if migrate:
-        call_command("migrate", verbosity=0)
-        call_command("createcachetable", verbosity=0)
+        schema.migrate(connection)

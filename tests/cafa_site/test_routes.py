@@ -1,5 +1,6 @@
 """Who may use each route, in each phase. A new route fails here until it is listed."""
 
+import io
 from datetime import timedelta
 
 import pytest
@@ -9,8 +10,8 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 from django.utils import timezone
 
-from assessment.models import ApiToken, Build, Challenge, Evaluation, Job, Upload
-from assessment.usecases import rules, teams
+from assessment.models import ApiToken, Build, Challenge, Evaluation, Job, Upload, Worker
+from assessment.usecases import monitoring, rules, teams, uploading
 from predictors.models import BaselineRun
 from tests import small
 
@@ -32,7 +33,7 @@ UPLOADS = by_phase(NOBODY, TEAM, NOBODY, TEAM)
 # Each request, and those for whom it succeeds. The teammate is the team's captain.
 ROUTES = {
     "get": [
-        ("home about health schema api-docs api-challenges api-challenge", EVERYONE),
+        ("home about health health-all schema api-docs api-challenges api-challenge", EVERYONE),
         ("team join tokens api-tokens api-submissions", SIGNED_IN),
         ("download folder", DOWNLOADS),
         ("live api-live", LIVE),
@@ -41,6 +42,7 @@ ROUTES = {
         ("api-scores api-extremes api-protein", SCORES),
         ("submission submission-file api-submission api-file", TEAM | ORGANISER),
         ("api-team api-upload", TEAM),
+        ("api-jobs", ORGANISER),
         ("api-rules api-events api-teams api-runs api-run api-build api-term-counts", ORGANISER),
     ],
     "post": [
@@ -51,7 +53,7 @@ ROUTES = {
         ("api-join", SIGNED_IN),
         ("api-submissions api-uploads api-finish", UPLOADS),
         ("api-disqualify api-reveal api-runs api-cancel-run api-publish", ORGANISER),
-        ("api-build-benchmark", ORGANISER),
+        ("api-build-benchmark api-retry", ORGANISER),
         ("api-build-challenge", NOBODY),
     ],
     "patch": [("api-team", TEAM), ("api-upload", TEAM), ("api-rules", ORGANISER)],
@@ -112,6 +114,7 @@ def ask(challenge, clients, upload, work):
     piece = Upload.objects.create(
         team=owner.team, user=owner.user, file_name="a", size=1, method="a"
     )
+    uploading.append(piece, 0, 1, io.BytesIO(b"x").read)
     numbers = {
         "submission submission-file withdraw api-submission api-file api-withdraw": submission,
         "evaluation protein api-scores api-extremes api-protein": Evaluation.objects.get(
@@ -120,7 +123,7 @@ def ask(challenge, clients, upload, work):
         "revoke-token api-token": ApiToken.objects.get().pk,
         "api-upload api-finish": piece.pk,
         "api-build api-term-counts api-publish": Build.objects.get().pk,
-        "api-run api-cancel-run": BaselineRun.objects.get(challenge=challenge).pk,
+        "api-run api-cancel-run api-retry": BaselineRun.objects.get(challenge=challenge).pk,
         "api-disqualify": owner.team.pk,
     }
     parts = {
@@ -145,7 +148,6 @@ def ask(challenge, clients, upload, work):
             "pk": next((n for names, n in numbers.items() if pattern.name in names.split()), 0)
         }
         url = reverse(pattern.name, kwargs={name: own[name] for name in pattern.pattern.converters})
-        piece.path.write_bytes(b"x")
         if verb == "patch":
             is_piece = pattern.name == "api-upload"
             return client.patch(
@@ -173,6 +175,8 @@ def succeeds(response, verb):
 
 @pytest.mark.parametrize("phase", PHASES)
 def test_who_may_use_each_route(challenge, clients, ask, phase):
+    monitoring.report_presence({"scoring": 1})
+    Worker.objects.update(seen=timezone.now() + timedelta(hours=1))
     now, hour = timezone.now(), timedelta(hours=1)
     times = {"upcoming": {"opens": now + hour}, "open": {"deadline": now + hour}}
     Challenge.objects.filter(pk=challenge.pk).update(**times.get(phase, {"deadline": now}))

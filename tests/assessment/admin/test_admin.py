@@ -5,7 +5,7 @@ from django.contrib import admin
 from django.core.management import call_command
 from django.urls import reverse
 
-from assessment.models import ApiToken, Build, Submission
+from assessment.models import ApiToken, Build, Submission, Worker
 from assessment.usecases import rules
 from tests import small
 
@@ -28,7 +28,7 @@ def test_every_list_and_record_opens(upload, owner, organiser):
     upload(small.POOR)
     ApiToken.issue(owner.user, "laptop")
     ours = [m for m in admin.site._registry if m._meta.app_label in ("assessment", "predictors")]
-    ours.remove(Build)  # its pages have tests of their own
+    ours = [model for model in ours if model not in (Build, Worker)]  # tested on their own
     assert len(ours) >= 11
     for model in ours:
         name = f"admin:{model._meta.app_label}_{model._meta.model_name}"
@@ -91,6 +91,8 @@ def test_an_organiser_sees_no_record_of_another_challenge(upload, challenge, loa
     rules.set_organisers(None, challenge, [colleague.user])
     for model, options in admin.site._registry.items():
         name = f"admin:{model._meta.app_label}_{model._meta.model_name}"
+        if model is Worker:  # the queue's page has tests of its own
+            continue
         if not hasattr(options, "to_challenge"):
             assert other.get(reverse(f"{name}_changelist")).status_code == 403
             continue

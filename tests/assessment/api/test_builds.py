@@ -5,9 +5,11 @@ import zipfile
 import pytest
 from click.testing import CliRunner
 from django.contrib.auth.models import Permission
+from django.core.files.base import ContentFile
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from assessment.models import Benchmark, Build, Challenge, Evaluation
+from assessment.stores import store
 from assessment.usecases import teams
 from cafa_site.cli import main
 from tests import releases, small
@@ -16,10 +18,15 @@ API = "/api/v1/challenges/next"
 INPUTS = {"ontology": "go.obo", "t0": "t0.gaf", "targets": "targets.fasta"}
 
 
+def offer(files, folder=""):
+    for name, text in files.items():
+        store("imports").save(folder + name, ContentFile(text.encode()))
+
+
 @pytest.fixture
-def build(organiser, work, settings, tmp_path):
+def build(organiser, work):
     """Inputs are picked from the import folder. Gives the build, once its job has run."""
-    settings.IMPORT_FOLDER = small.write(tmp_path / "import", releases.FILES)
+    offer(releases.FILES)
 
     def build(url="/api/v1/builds/", picks=INPUTS, **fields):
         fields = {"title": "Next", "slug": "next", "name": "Later"} | fields
@@ -162,11 +169,9 @@ def test_an_upload_is_ranked_only_while_the_truth_was_unknown(
         ("2090-01-01T00:00Z", "undated.tsv", {}, "2022-01-01"),
     ],
 )
-def test_the_dates_of_t0_and_the_ranking(build, publish, settings, deadline, t0, picks, expected):
+def test_the_dates_of_t0_and_the_ranking(build, publish, deadline, t0, picks, expected):
     typo = releases.gaf(*releases.T0 * 400, releases.row("P1", 4, "22010101"))
-    small.write(
-        settings.IMPORT_FOLDER, {"typo.gaf": typo, "undated.tsv": small.FILES["train_terms.tsv"]}
-    )
+    offer({"typo.gaf": typo, "undated.tsv": small.FILES["train_terms.tsv"]})
     publish(build(picks=INPUTS | {"t0": t0}, deadline=deadline))
     publish(build(f"{API}/builds/", {"t1": "t2.gaf"} | picks))
     assert f"{Benchmark.objects.get().deadline:%Y-%m-%d}" == expected
@@ -264,10 +269,10 @@ def test_a_bad_order_makes_no_build(build, organiser, fields):
     assert (response.status_code, Build.objects.count()) == (400, 0)
 
 
-def test_a_founder_organises_what_they_build_from_their_own_folder(build, person, settings, work):
+def test_a_founder_organises_what_they_build_from_their_own_folder(build, person, work):
     founder = person("founder", is_staff=True)
     founder.user.user_permissions.add(Permission.objects.get(codename="add_build"))
-    small.write(settings.IMPORT_FOLDER / "users" / "founder", releases.FILES)
+    offer(releases.FILES, "users/founder/")
     others, order = build(), {"title": "Mine", "slug": "mine"}
     assert founder.get(others["url"]).status_code == 404
     for folder, status in (("", 400), ("users/founder/", 202)):

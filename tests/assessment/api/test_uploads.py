@@ -4,7 +4,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from assessment.models import Upload
+from assessment.models import Challenge, Upload, UploadPiece
+from assessment.stores import store
 from assessment.usecases import uploading
 from tests import small
 
@@ -41,7 +42,7 @@ def test_an_upload_goes_on_where_it_stopped(announce, owner, work):
     assert (receipt["method"], receipt["sha256"]) == ("mine", hashlib.sha256(CONTENT).hexdigest())
     work()
     assert owner.get(receipt["url"]).json()["state"] == "scored"
-    assert not Upload.objects.get().path.exists()
+    assert not UploadPiece.objects.exists()
 
 
 def test_a_changed_file_starts_afresh(announce, owner):
@@ -61,14 +62,15 @@ def test_a_file_past_the_limit_is_refused_before_it_is_sent(announce):
     assert "20 GB" in announce(size=21 * 10**9)["detail"]
 
 
+@pytest.mark.django_db(transaction=True)
 def test_abandoned_uploads_are_removed(announce, owner):
     send(owner, announce(), 0, CONTENT[:10])
-    path = Upload.objects.get().path
+    name = UploadPiece.objects.get().file.name
     uploading.sweep()
-    assert path.exists()
+    assert store().exists(name)
     Upload.objects.update(touched=timezone.now() - timedelta(days=3))
     uploading.sweep()
-    assert not path.exists()
+    assert not store().exists(name)
     for number in range(12):
         announce(fingerprint=f"{number}")
     assert Upload.objects.count() == uploading.UNFINISHED_PER_TEAM
@@ -82,3 +84,42 @@ def test_a_fault_while_finishing_loses_nothing(announce, owner, monkeypatch):
     receipt = owner.post(f"{upload['url']}finish/").json()
     assert owner.get(f"{receipt['url']}file/").getvalue() == CONTENT
     assert announce()["submission"] == receipt["id"]
+
+
+def test_a_large_body_is_kept_piece_by_piece(announce, owner, monkeypatch):
+    monkeypatch.setattr(uploading, "PIECE_BYTES", 7)
+    send(owner, upload := announce(), 0, CONTENT)
+    assert UploadPiece.objects.count() == -(-len(CONTENT) // 7)
+    receipt = owner.post(f"{upload['url']}finish/").json()
+    assert owner.get(f"{receipt['url']}file/").getvalue() == CONTENT
+
+
+@pytest.mark.parametrize(("minutes_later", "status"), [(1, 201), (16, 400)])
+def test_a_fault_at_the_deadline_does_not_make_an_upload_late(
+    announce, owner, monkeypatch, minutes_later, status
+):
+    Challenge.objects.get().benchmarks.update(revealed=None)
+    send(owner, upload := announce(), 0, CONTENT)
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr("assessment.usecases.submitting.accept", lambda *_: 1 / 0)
+        owner.post(f"{upload['url']}finish/")
+    Challenge.objects.update(deadline=(deadline := timezone.now()))
+    monkeypatch.setattr(timezone, "now", lambda: deadline + timedelta(minutes=minutes_later))
+    assert owner.post(f"{upload['url']}finish/").status_code == status
+
+
+def test_a_refused_request_reserves_no_time(announce, owner):
+    Challenge.objects.get().benchmarks.update(revealed=None)
+    send(owner, upload := announce(), 0, CONTENT)
+    Challenge.objects.update(total_quota=0)
+    assert owner.post(f"{upload['url']}finish/").status_code == 400
+    Challenge.objects.update(total_quota=None, deadline=timezone.now())
+    assert "closed on" in owner.post(f"{upload['url']}finish/").json()["detail"]
+
+
+def test_only_one_request_at_a_time_joins_the_pieces(announce, owner):
+    send(owner, upload := announce(), 0, CONTENT)
+    Upload.objects.update(lease_until=timezone.now() + timedelta(seconds=20))
+    assert owner.post(f"{upload['url']}finish/").status_code == 409
+    Upload.objects.update(lease_until=timezone.now() - timedelta(seconds=1))
+    assert owner.post(f"{upload['url']}finish/").status_code == 201

@@ -2,11 +2,8 @@ import pytest
 
 from assessment.models import Challenge, Submission
 from assessment.scoring.errors import InputError
+from assessment.stores import store
 from tests import published, small
-
-
-def stored_files(settings):
-    return {path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()}
 
 
 def test_the_records_describe_the_folder(load, folder, board):
@@ -31,12 +28,12 @@ def test_the_records_describe_the_folder(load, folder, board):
         ({f"predictions/{'x' * 61}.tsv": small.POOR}, "keep its name"),
     ],
 )
-def test_a_bad_folder_leaves_nothing_behind(load, folder, settings, files, cause):
-    before = stored_files(settings)
+def test_a_bad_folder_leaves_nothing_behind(load, folder, files, cause):
+    before = store().listing().keys()
     with pytest.raises(InputError, match=cause):
         load(small.write(folder, files))
     assert not Challenge.objects.exists()
-    assert stored_files(settings) == before
+    assert store().listing().keys() == before
 
 
 @pytest.mark.parametrize(("slug", "cause"), [("small", "already"), ("a/b", "slug")])
@@ -65,9 +62,9 @@ def test_the_cafa_pi_screen_is_ranked_by_auroc(load, shared_data, tmp_path, clie
 def test_deleting_a_challenge_takes_its_files(
     load, folder, settings, django_capture_on_commit_callbacks
 ):
-    before = stored_files(settings)
+    before = store().listing().keys()
     challenge = load(folder)
-    assert stored_files(settings) > before
+    assert store().listing().keys() > before
     with django_capture_on_commit_callbacks(execute=True):
         challenge.delete()
-    assert stored_files(settings) == before
+    assert store().listing().keys() == before

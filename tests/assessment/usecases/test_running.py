@@ -1,9 +1,11 @@
+import errno
 from datetime import timedelta
 
 import pytest
 from django.utils import timezone
 
 from assessment.models import Evaluation, Job, Submission
+from assessment.stores import store
 from assessment.usecases import jobs, running
 from tests import small
 
@@ -14,7 +16,8 @@ def waiting(upload):
 
 
 def let_leases_lapse():
-    Job.objects.update(lease_until=timezone.now() - timedelta(seconds=1))
+    past = timezone.now() - timedelta(seconds=1)
+    Job.objects.update(lease_until=past, not_before=past)
 
 
 def state(submission):
@@ -36,18 +39,18 @@ def test_a_job_that_two_workers_run_takes_effect_once(waiting):
 
 
 def test_a_job_that_keeps_killing_its_worker_fails_with_the_reason(waiting):
-    for _ in range(running.MAX_ATTEMPTS):
+    for _ in range(jobs.MAX_ATTEMPTS):
         assert running.claim_next("scoring")
         let_leases_lapse()
     assert running.claim_next("scoring") is None
     assert state(waiting) == "failed"
-    assert "died 3 times" in waiting.error
+    assert "worker died, or its machine did. It was tried 3 times" in waiting.error
 
 
 @pytest.mark.django_db(transaction=True)
 def test_a_passing_fault_is_tried_again_and_shows_no_half_result(waiting, work, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("assessment.usecases.scoring.Score.objects.bulk_create", lambda _: 1 / 0)
+        patch.setattr("assessment.models.Challenge.lock", lambda _: 1 / 0)
         work()
     assert (state(waiting), waiting.evaluations.count()) == ("queued", 0)
     let_leases_lapse()
@@ -58,7 +61,7 @@ def test_a_passing_fault_is_tried_again_and_shows_no_half_result(waiting, work, 
 @pytest.mark.django_db(transaction=True)
 def test_a_lasting_fault_fails_without_showing_its_traceback(waiting, work, monkeypatch):
     monkeypatch.setattr("assessment.usecases.scoring._evaluate", lambda *_: {}["secret"])
-    for _ in range(running.MAX_ATTEMPTS):
+    for _ in range(jobs.MAX_ATTEMPTS):
         work()
         let_leases_lapse()
     assert state(waiting) == "failed"
@@ -67,15 +70,19 @@ def test_a_lasting_fault_fails_without_showing_its_traceback(waiting, work, monk
     assert "secret" in waiting.jobs.get().traceback
 
 
-def test_a_cancelled_job_stores_nothing_until_it_is_retried(waiting, work):
+def test_a_cancelled_job_stores_nothing_until_it_is_retried(waiting, work, organiser):
     claim = running.claim_next("scoring")
-    assert jobs.cancel(waiting.jobs.all()) == 1
+    assert jobs.cancel(organiser.user, waiting.jobs.all()) == 1
     running.run(claim)
     assert state(waiting) == "failed"
     assert not Evaluation.objects.filter(submission=waiting).exists()
-    assert jobs.retry(waiting.jobs.all()) == 1
+    assert jobs.retry(organiser.user, waiting.jobs.all()) == 1
     work()
     assert (state(waiting), waiting.error) == ("scored", "")
+    assert [event.action.split()[0] for event in waiting.challenge.events.all()[:2]] == [
+        "retried",
+        "cancelled",
+    ]
 
 
 def test_a_stop_on_purpose_costs_no_attempt(waiting, settings):
@@ -85,21 +92,52 @@ def test_a_stop_on_purpose_costs_no_attempt(waiting, settings):
     assert waiting.jobs.values_list("state", "attempts").get() == ("queued", 0)
 
 
-def test_point_scores_go_before_intervals(upload):
-    for name in "ab":
-        upload(small.PERFECT, name, wait=False)
-    kinds = []
-    while claim := running.claim_next("scoring"):
-        kinds.append(claim.job.kind)
-        running.run(claim)
-    assert kinds == ["score", "score", *["intervals", "analysis"] * 2]
+def test_a_job_that_went_wrong_waits_behind_the_others(waiting, upload):
+    jobs.give_back(running.claim_next("scoring").held, "It broke.")
+    assert running.claim_next("scoring") is None
+    later = upload(small.POOR, "later", wait=False)
+    let_leases_lapse()
+    assert running.claim_next("scoring").job.submission_id == later["id"]
 
 
-def test_the_sweep_wakes_a_worker_only_for_owed_work(waiting, work, monkeypatch):
-    woken = []
-    monkeypatch.setattr(jobs, "wake", woken.append)
-    jobs.sweep("training")
-    jobs.sweep("scoring")
+def fill_the_disk(*_):
+    raise OSError(errno.ENOSPC, "No space left on device")
+
+
+def test_an_outage_costs_no_attempt_and_leaves_no_stray_file(waiting, work, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("assessment.models.Challenge.lock", fill_the_disk)
+        before = store().listing("evaluation").keys()
+        for _ in range(2 * jobs.MAX_ATTEMPTS):
+            work()
+            let_leases_lapse()
+        assert store().listing("evaluation").keys() == before
+    assert state(waiting) == "queued"
+    assert "disk is full" in waiting.jobs.get().stage
     work()
-    jobs.sweep("scoring")
-    assert woken == ["scoring"]
+    assert (state(waiting), waiting.evaluations.count()) == ("scored", 1)
+
+
+def test_an_outage_that_never_ends_fails_the_job(waiting, work, monkeypatch):
+    monkeypatch.setattr("assessment.usecases.scoring._evaluate", fill_the_disk)
+    work()
+    Job.objects.update(held_up_since=timezone.now() - jobs.LONGEST_OUTAGE)
+    let_leases_lapse()
+    work()
+    assert state(waiting) == "failed"
+    assert "disk is full. It was tried for 12 hours" in waiting.error
+
+
+def test_a_file_that_speaks_of_a_full_disk_is_just_a_bad_file(upload):
+    found = upload(small.POOR + "T1\tGO:0000002\tNo space left on device\n")
+    assert (found["state"], "line 3" in found["error"]) == ("failed", True)
+
+
+def test_a_lost_file_is_not_blamed_on_its_team(waiting, work):
+    store().delete(waiting.file.name)
+    for _ in range(jobs.MAX_ATTEMPTS):
+        work()
+        let_leases_lapse()
+    assert state(waiting) == "failed"
+    assert "stored file is gone" in waiting.error
+    assert not waiting.jobs.get().is_input_at_fault

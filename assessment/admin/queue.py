@@ -1,0 +1,49 @@
+"""One page for deadline night: the queues, the workers, and the failures, to retry."""
+
+from typing import Any, cast
+
+from django.contrib import admin, messages
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.template.defaultfilters import pluralize
+from django.urls import URLPattern, path
+
+from assessment.admin.base import RecordAdmin
+from assessment.models import JobState, Worker
+from assessment.usecases import access, jobs, monitoring, outages
+
+ROWS_SHOWN = 50
+
+
+@admin.register(Worker)
+class QueueAdmin(RecordAdmin):
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(self.changelist_view)
+        return [path("", view, name="assessment_worker_changelist")]
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        user, failures = cast(User, request.user), monitoring.failures(request.user)
+        if request.method == "POST":
+            chosen = request.POST.get("retry", "")
+            number = int(chosen) if chosen.isdecimal() and len(chosen) < 18 else 0
+            count = jobs.retry(user, failures if chosen == "all" else failures.filter(pk=number))
+            messages.success(request, f"{count} job{pluralize(count, ' is,s are')} queued again.")
+            return redirect(request.path)
+        named = ("challenge", "submission__method__team")
+        owed = access.jobs(user).select_related(*named).defer("submission__report").order_by("pk")
+        context = self.admin_site.each_context(request) | {
+            "title": "Queue and failures",
+            "queues": monitoring.queues(),
+            "workers": Worker.present(),
+            "reserved": outages.RESERVED_BYTES,
+            "free_bytes": outages.free_bytes(),
+            "running": owed.filter(state=JobState.RUNNING)[:ROWS_SHOWN],
+            "held_up": owed.filter(state=JobState.QUEUED).exclude(stage="")[:ROWS_SHOWN],
+            "failures": failures.select_related(*named).defer("submission__report")[:ROWS_SHOWN],
+            "failure_count": failures.count(),
+        }
+        return render(request, "admin/assessment/worker/queue.html", context)

@@ -1,0 +1,57 @@
+"""The queues and a challenge's jobs, for its organisers."""
+
+from typing import Any
+
+from django.db.models import Q
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from assessment.api.base import SignedInView
+from assessment.models import Job
+from assessment.models.job import OPEN_STATES
+from assessment.usecases import access, jobs, monitoring
+
+
+class JobSerializer(serializers.ModelSerializer[Job]):
+    queue = serializers.CharField()
+
+    class Meta:
+        model = Job
+        fields = [
+            *("id", "kind", "queue", "submission", "state", "attempts", "stage", "progress"),
+            *("error", "created", "started", "finished"),
+        ]
+
+
+class QueueSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    workers = serializers.IntegerField(help_text="The jobs that can run at once.")
+    running = serializers.IntegerField()
+    waiting = serializers.IntegerField()
+    oldest = serializers.DateTimeField(allow_null=True, help_text="Of the jobs that wait.")
+
+
+class WorkSerializer(serializers.Serializer[Any]):
+    queues = QueueSerializer(many=True, help_text="Of the whole site.")
+    jobs = JobSerializer(many=True)
+
+
+class Jobs(SignedInView):
+    @extend_schema(responses=WorkSerializer)
+    def get(self, request: Request, slug: str) -> Response:
+        """The queues, and the challenge's jobs that wait, run or have failed."""
+        shown = Q(state__in=OPEN_STATES) | Q(pk__in=monitoring.failures(self.user))
+        found = self.organised(slug).jobs.filter(shown).order_by("pk")
+        return Response(WorkSerializer({"queues": monitoring.queues(), "jobs": found}).data)
+
+
+class Retry(SignedInView):
+    @extend_schema(request=None, responses=JobSerializer)
+    def post(self, request: Request, pk: int) -> Response:
+        """Queue a failed or cancelled job again. Any other is left as it is."""
+        own = access.jobs(self.user).filter(pk=pk)
+        jobs.retry(self.user, own)
+        return Response(JobSerializer(get_object_or_404(own)).data)

@@ -1,0 +1,63 @@
+"""Tell a fault that will pass, such as a restart or a full disk, from a fault of the work."""
+
+import errno
+import os
+import shutil
+import sqlite3
+from collections.abc import Iterator
+
+from botocore import exceptions as bucket
+from django import db
+from django.conf import settings
+
+DISK_FULL = "The server's disk is full."
+DATABASE_AWAY = "The database cannot be reached."
+STORAGE_AWAY = "The file storage cannot be reached, or is full."
+
+# Uploads are refused while this much is left, so that what was accepted can still be scored.
+RESERVED_BYTES = 256 << 20
+
+_OF_A_DATABASE = (db.OperationalError, db.InterfaceError, sqlite3.OperationalError)
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
+_NO_ROOM_IN_WORDS = (*map(os.strerror, _NO_ROOM), "database or disk is full")
+
+
+def cause_of(error: BaseException | None) -> str | None:
+    """What to tell people, or None if it is no outage."""
+    for link in _chain(error):
+        is_database = isinstance(link, _OF_A_DATABASE)
+        # Polars and the databases give no error number.
+        has_words = is_database or (isinstance(link, OSError) and not link.filename)
+        if getattr(link, "errno", None) in _NO_ROOM or (
+            has_words and any(words in str(link) for words in _NO_ROOM_IN_WORDS)
+        ):
+            return DISK_FULL
+        if is_database:
+            return DATABASE_AWAY
+        if _is_bucket_away(link):
+            return STORAGE_AWAY
+    return None
+
+
+def free_bytes() -> int:
+    return shutil.disk_usage(settings.FILE_UPLOAD_TEMP_DIR).free
+
+
+def require_room(size: int) -> None:
+    if free_bytes() < size + RESERVED_BYTES:
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+
+def _is_bucket_away(error: BaseException) -> bool:
+    if isinstance(error, bucket.ClientError):
+        status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode", 0)
+        return bool(status >= 500 or status == 429)
+    kinds = bucket.ConnectionError, bucket.HTTPClientError, bucket.IncompleteReadError
+    # boto3 wraps the last of a download's tries in an error of its own.
+    return isinstance(error, kinds) or hasattr(error, "last_exception")
+
+
+def _chain(error: BaseException | None) -> Iterator[BaseException]:
+    while error:
+        yield error
+        error = error.__cause__ or error.__context__

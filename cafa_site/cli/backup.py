@@ -1,0 +1,54 @@
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+import click
+
+from assessment.scoring.errors import InputError
+from cafa_site.cli.output import counting
+from cafa_site.cli.site import open_site
+
+
+@click.command("backup")
+@click.argument("out", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
+def command(out: Path) -> None:
+    """Save the whole site, running or not, as one zip file. With -, write it to standard output.
+
+    It holds hidden truth, every team's files and the hashes of passwords, so keep it private.
+    """
+    open_site()
+    from cafa_site.backups.saving import save
+
+    with _whole_or_not_at_all(out) as file, counting("Saving files") as advance:
+        manifest = save(file, advance)
+    challenges = ", ".join(manifest["challenges"]) or "none"
+    click.echo(
+        f"Saved the site, with {manifest['files']:,} files. Challenges: {challenges}.", err=True
+    )
+    if lost := manifest["lost"]:
+        raise InputError(
+            f"The backup lacks {len(lost):,} files that the storage no longer has, such as "
+            f"{lost[0]}. If something was deleted while it was made, make another."
+        )
+
+
+@contextmanager
+def _whole_or_not_at_all(out: Path) -> Iterator[IO[bytes]]:
+    if str(out) == "-":
+        yield sys.stdout.buffer
+        return
+    if out.exists():
+        raise InputError(f"{out} exists. Choose another name, so that no backup is lost.")
+    if not out.parent.is_dir():
+        raise InputError(f"There is no folder {out.parent} to write {out.name} in.")
+    with tempfile.TemporaryDirectory(dir=out.parent, prefix=".cafa-backup-") as scratch:
+        (draft := Path(scratch, out.name)).touch(0o600)
+        with draft.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(out)

@@ -1,0 +1,64 @@
+import pytest
+
+from assessment.models import Job, Submission
+from assessment.usecases import jobs, monitoring, rules, running
+from tests import small
+
+PAGE = "/admin/assessment/worker/"
+
+
+@pytest.fixture
+def failed(upload):
+    """A job that failed on the server, beside one that failed on its team's file."""
+    upload("nonsense", "bad file")
+    upload(small.POOR, "<b>unlucky</b>", wait=False)
+    claim = running.claim_next("scoring")
+    claim.held.update(attempts=jobs.MAX_ATTEMPTS)
+    jobs.give_back(claim.held, running.OUT_OF_MEMORY)
+    return claim.job
+
+
+def test_it_shows_a_failure_with_its_reason_and_retries_it(failed, organiser, work, board):
+    page = organiser.get(PAGE).text
+    assert "ran out of memory" in page
+    assert "&lt;b&gt;unlucky" in page
+    assert "bad file" not in page
+    organiser.post(PAGE, {"retry": failed.pk})
+    assert "No worker serves the scoring queue" in organiser.get(PAGE).text
+    monitoring.report_presence({"scoring": 2})
+    page = organiser.get(PAGE).text
+    assert ("No worker serves" in page, "0 of 2" in page) == (False, True)
+    work()
+    assert "<b>unlucky</b>" in board()
+    assert "Nothing has failed" in organiser.get(PAGE).text
+
+
+def test_retrying_all_leaves_bad_files_alone(failed, organiser):
+    organiser.post(PAGE, {"retry": "all"})
+    assert Job.objects.get(state="queued") == failed
+    assert Submission.objects.get(method__name="bad file").state == "failed"
+
+
+def test_another_challenges_organiser_sees_and_retries_nothing(failed, person, load, folder, owner):
+    other = person("other")
+    rules.set_organisers(None, load(folder, "second"), [other.user])
+    assert "unlucky" not in other.get(PAGE).text
+    for chosen in ("all", failed.pk, "x", "9" * 30):
+        assert other.post(PAGE, {"retry": chosen}).status_code == 302
+    assert other.post(f"/api/v1/jobs/{failed.pk}/retry/").status_code == 404
+    assert Job.objects.get(pk=failed.pk).state == "failed"
+    assert owner.get(PAGE).status_code == 302
+    assert person("clerk", is_staff=True).get(PAGE).status_code == 403
+
+
+def test_the_api_has_the_same(failed, organiser):
+    found = organiser.get("/api/v1/challenges/small/jobs/").json()
+    assert [(job["id"], job["state"]) for job in found["jobs"]] == [(failed.pk, "failed")]
+    assert organiser.post(f"/api/v1/jobs/{failed.pk}/retry/").json()["state"] == "queued"
+    scoring, *_ = organiser.get("/api/v1/challenges/small/jobs/").json()["queues"]
+    assert (scoring["name"], scoring["waiting"], scoring["workers"]) == ("scoring", 1, 0)
+
+
+def test_a_team_sees_its_place_in_the_queue(upload, owner):
+    *_, third = (upload(small.POOR, name, wait=False) for name in "abc")
+    assert "behind 2 other jobs" in owner.get(third["page"]).text
