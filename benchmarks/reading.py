@@ -80,7 +80,10 @@ FORMS: dict[str, Callable[[str, pl.DataFrame], str]] = {
 def main(cafa3: Path, seed: int, only: str) -> None:
     """5 million rows, read by the reader alone and by the whole `cafa validate` process."""
     inputs = Workloads(cafa3, seed)
-    clean, reader = inputs.dense_on_cafa3(), inputs.files.reader(inputs.files.targets)
+    clean, reader = (
+        inputs.for_targets_of(inputs.cafa3, 1500),
+        inputs.files.reader(inputs.files.targets),
+    )
     columns = dict.fromkeys(("target", "term", "score"), pl.String)
     text, rows = (
         clean.read_text(),

@@ -71,7 +71,10 @@ class Bench:
         """As the server does it: every board, both modes, every metric that has an interval."""
         files = self.inputs.files
         benchmark = files.benchmark()
-        for path in (self.inputs.gopredsim().predictions, self.inputs.dense_on_cafa3()):
+        for path in (
+            self.inputs.gopredsim().predictions,
+            self.inputs.for_targets_of(self.inputs.cafa3, 1500),
+        ):
             [reading] = files.reader(files.targets).read(path)
             start = time.perf_counter()
             evaluation = Evaluation(benchmark, reading.predictions)

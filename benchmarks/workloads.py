@@ -9,8 +9,9 @@ import numpy as np
 import polars as pl
 from xopen import xopen
 
-from assessment.formats.folder import ChallengeFiles
-from assessment.formats.writing import write_weights
+from assessment.formats.fasta import write_fasta
+from assessment.formats.folder import FILES, ChallengeFiles
+from assessment.formats.writing import write_table, write_weights
 from assessment.scoring.propagation import propagate
 from benchmarks.rivals import WORK
 
@@ -68,12 +69,63 @@ class Workloads:
         )
         return workload
 
-    def dense_on_cafa3(self) -> Path:
-        """1,500 rows for each real target."""
-        path = self.folder / "cafa3-dense.tsv"
+    def entries(self, count: int) -> list[Path]:
+        """Different files of a million rows each, for the real targets."""
+        paths = [self.folder / "entries" / f"entry-{number}.tsv" for number in range(count)]
+        if missing := [number for number, path in enumerate(paths) if not path.exists()]:
+            paths[0].parent.mkdir(exist_ok=True)
+            names = self.files.targets.series
+            rows = -(-1_000_000 // len(names))
+            table = self._predictions(names, rows, np.random.default_rng(self.seed))
+            for number in missing:
+                own = table.with_columns(
+                    names.shuffle(number).gather(np.arange(len(table)) // rows).alias("target"),
+                    pl.col("score").shuffle(number),
+                )
+                own.write_csv(
+                    paths[number], separator="\t", include_header=False, float_precision=3
+                )
+        return paths
+
+    def tenfold(self) -> Path:
+        """A challenge folder of 200,000 targets, with ten times CAFA3's benchmark and training set.
+
+        Each protein is a copy of a real one under another name.
+        """
+        folder, files = self.folder / "tenfold", self.files
+        if (folder / "knowledge.tsv").exists():
+            return folder
+        folder.mkdir(exist_ok=True)
+        shutil.copy(self.ontology, folder / "ontology.obo")
+
+        def copies(table: pl.DataFrame, count: int) -> pl.DataFrame:
+            renamed = (
+                pl.format("{}x{}", pl.nth(0), pl.lit(n)).alias(table.columns[0])
+                for n in range(count)
+            )
+            return pl.concat(table.with_columns(name) for name in renamed)
+
+        many = -(-200_000 // len(files.targets))
+        write_fasta(
+            folder / "targets.fasta",
+            copies(files.target_sequences["protein", "sequence"], many).rows(),
+        )
+        write_fasta(
+            folder / "train.fasta", copies(files.train_sequences["protein", "sequence"], 10).rows()
+        )
+        for role, count in {"taxa": many, "train_terms": 10, "truth": 10, "knowledge": 10}.items():
+            table = pl.read_csv(
+                files.path(role), separator="\t", has_header=False, infer_schema=False
+            )
+            write_table(folder / FILES[role], copies(table, count))
+        return folder
+
+    def for_targets_of(self, folder: Path, rows: int) -> Path:
+        """So many rows for each target of a challenge folder."""
+        path = self.folder / f"{folder.name}-{rows}.tsv"
         if not path.exists():
-            random = np.random.default_rng(self.seed)
-            table = self._predictions(self.files.targets.series, 1500, random)
+            names = ChallengeFiles.in_folder(folder).targets.series
+            table = self._predictions(names, rows, np.random.default_rng(self.seed))
             table.write_csv(path, separator="\t", include_header=False, float_precision=3)
         return path
 

@@ -59,8 +59,8 @@ def best(metric: str, by_threshold: Floats) -> Floats:
 
 def best_threshold(metric: str, by_threshold: Floats) -> int:
     """The position of the best threshold. Of those that tie, the highest."""
-    tied = np.isclose(by_threshold, best(metric, by_threshold), rtol=TIE, atol=TIE)
-    return int(np.flatnonzero(tied)[-1])
+    top = float(best(metric, by_threshold))
+    return int(np.flatnonzero(abs(by_threshold - top) <= TIE * (1 + abs(top)))[-1])
 
 
 def _ratio(numerator: Floats, denominator: Floats) -> Floats:

@@ -81,6 +81,9 @@ class Evaluation:
     def all_results(self, metrics: Collection[str]) -> Iterator[tuple[Board, dict[Mode, Result]]]:
         """`result` for every board in both modes, doing no work twice."""
         done: dict[tuple[str, int, bytes], Result] = {}
+        if not all(METRICS[metric].curve for metric in metrics):
+            for aspect in self.benchmark.aspects:
+                self.pairs(aspect)  # first, so that the tally reuses their propagation
 
         def of(board: Board, mode: Mode) -> Result:
             if board.aspect == OVERALL:
@@ -228,7 +231,11 @@ class Evaluation:
         counts, rule = benchmark.counts, benchmark.protocol.propagation
         predictions = self._predictions.take(truth.positions)
 
+        pairs = self._pairs_by_aspect.get(aspect)
+
         def work(piece: slice) -> Outcome:
+            if pairs:
+                return use(pairs.predicted.take(piece), piece)
             predicted = propagate_piece(predictions.take(piece), benchmark.ontology, rule, aspect)
             is_known = predicted.found_in(truth.known.take(piece))
             return use(predicted.where(counts[predicted.terms] & ~is_known), piece)

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import polars as pl
 
 from assessment.scoring.annotations import Annotations
 from assessment.scoring.arrays import Floats, Ints, Mask
@@ -16,6 +15,8 @@ from assessment.scoring.compiled import kernel
 from assessment.scoring.protocol import Protocol
 
 NEGATIVE, POSITIVE, KNOWN = 0, 1, 2
+_TERM, _PROTEIN, _RANK = 0, 1, 2  # the columns of an entry
+_BUCKETS = 1 << 16  # a power of two, so that multiplying a score by it is exact
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +27,7 @@ class TermRankings:
     positives: Ints
     offsets: Ints  # term i owns the entries offsets[i]:offsets[i + 1]
     proteins: Ints
-    scores: Floats
+    levels: Ints  # they stand in for the scores, and are 0 for the score 0
     labels: Ints
 
     def aurocs(self, multiplicity: Floats) -> Floats:
@@ -35,7 +36,7 @@ class TermRankings:
         NaN where a sample has no positive or no negative for the term.
         """
         aurocs = np.empty((len(self.terms), multiplicity.shape[1]), multiplicity.dtype)
-        entries = (self.offsets, self.proteins, self.scores, self.labels)
+        entries = (self.offsets, self.proteins, self.levels, self.labels)
         _aurocs(entries, multiplicity, multiplicity.sum(axis=0), aurocs)
         return aurocs
 
@@ -60,10 +61,11 @@ class Pairs:
         if not positives:
             return float("nan")
         pairs = len(proteins) * aspect.countable_terms - aspect.known.sizes[proteins].sum()
-        rows = self.predicted.take(proteins).rows
-        levels = self._levels[rows]
-        at_level = np.bincount(levels)
-        correct_at_level = np.bincount(levels[self.is_correct[rows]], minlength=len(at_level))
+        levels, count = self._levels
+        counts = np.zeros((count, 2), np.int64)
+        rows = (self.predicted.starts[proteins], self.predicted.ends[proteins])
+        _count_levels(rows, levels, self.is_correct, counts)
+        at_level, correct_at_level = counts[::-1].sum(axis=1), counts[::-1, 1]
         occupied = at_level > 0
         # The last point takes in the unscored pairs.
         correct = np.append(np.cumsum(correct_at_level)[occupied], positives)
@@ -76,72 +78,152 @@ class Pairs:
         """The terms that have an AUROC on `proteins`, which are numbered by place in `among`."""
         place = np.full(len(self.predicted), -1, np.int32)
         place[proteins] = np.searchsorted(among, proteins)
-        terms, owners, scores, labels = self._entries
-        here = np.flatnonzero(place[owners] >= 0)
-        span = terms.max(initial=0) + 1
-        counts = np.bincount(terms[here] * 3 + labels[here], minlength=span * 3).reshape(span, 3)
-        negatives = len(proteins) - counts[:, POSITIVE] - counts[:, KNOWN]
-        eligible = (counts[:, POSITIVE] >= self._protocol.min_positives) & (negatives > 0)
-        here = here[eligible[terms[here]]]
-        return TermRankings(
-            np.flatnonzero(eligible),
-            counts[eligible, POSITIVE],
-            np.append(0, np.cumsum(counts[eligible].sum(axis=1))),
-            place[owners[here]],
-            scores[here],
-            labels[here],
-        )
+        frequent, (offsets, entries) = self._frequent, self._entries
+        positives, known = counts = np.zeros((2, len(frequent) + 1), np.int64)
+        for source, into in zip((self._aspect.truth, self._aspect.known), counts, strict=True):
+            _count_terms(
+                (source.starts[proteins], source.ends[proteins], source.terms), self._places, into
+            )
+        enough = positives >= self._protocol.min_positives
+        eligible = np.flatnonzero((enough & (positives + known < len(proteins)))[:-1])
+        room = min(len(entries), len(eligible) * len(proteins)) + 1
+        kept_offsets, kept = np.zeros(len(eligible) + 1, np.int64), np.empty((3, room), np.int32)
+        _keep_entries(offsets, entries, eligible, place, kept_offsets, kept)
+        return TermRankings(frequent[eligible], positives[eligible], kept_offsets, *kept)
 
     @cached_property
-    def _levels(self) -> Ints:
-        """Each pair's place among the scores of correct pairs, from the top.
+    def _levels(self) -> tuple[Ints, int]:
+        """Each pair's place among the scores of correct pairs, from 1 up, and the number of places.
 
-        Recall moves only at those scores, so the wrong pairs between two of them can share one
-        level, and no full sort is needed.
+        Neither metric tells apart the wrong pairs between two of those scores, so they can share
+        one level, and no full sort is needed.
         """
         scores = self.predicted.scores
         cuts = np.unique(np.append(scores[self.is_correct], np.inf))
-        above = np.searchsorted(cuts, scores)
-        levels: Ints = (2 * (len(cuts) - above) + (cuts[above] != scores)).astype(np.int32)
-        return levels
+        first_cuts = np.searchsorted(cuts, np.arange(_BUCKETS + 2) / _BUCKETS)
+        _find_levels(scores, cuts, first_cuts, levels := np.empty(len(scores), np.int32))
+        return levels, 2 * len(cuts)
 
     @cached_property
-    def _entries(self) -> tuple[Ints, Ints, Floats, Ints]:
-        """Term, protein, score and label, for the terms that could have an AUROC on any board."""
+    def _frequent(self) -> Ints:
+        """The terms that could have an AUROC on any board."""
+        truth = self._aspect.truth
+        return np.flatnonzero(np.bincount(truth.terms[truth.rows]) >= self._protocol.min_positives)
+
+    @cached_property
+    def _places(self) -> Ints:
+        """Each term's place among the frequent ones. All others share the place after the last."""
+        sources = (self._aspect.truth, self._aspect.known, self.predicted)
+        span = max(source.terms.max(initial=0) for source in sources) + 1
+        places = np.full(span, len(self._frequent), np.int32)
+        places[self._frequent] = np.arange(len(self._frequent))
+        return places
+
+    @cached_property
+    def _entries(self) -> tuple[Ints, Ints]:
+        """The pairs of the frequent terms, by term and then by falling rank, and each term's offset.
+
+        A rank is twice the level, plus 1 for a positive, so that those go first in a tie.
+        """
         truth, known, predicted = self._aspect.truth, self._aspect.known, self.predicted
-        true_terms, positives = np.unique(truth.terms[truth.rows], return_counts=True)
-        frequent = true_terms[positives >= self._protocol.min_positives]
+        levels, count = self._levels
+        missed = truth.where(~truth.found_in(predicted))
+        sources = [  # each with its levels, and whether its pairs are positive
+            (predicted, levels, self.is_correct),
+            (missed, np.zeros_like(missed.terms), np.ones_like(missed.terms, np.bool_)),
+            (known, np.zeros_like(known.terms), np.zeros_like(known.terms, np.bool_)),
+        ]
+        found = np.empty((sum(source.sizes.sum() for source, *_ in sources) + 1, 3), np.int32)
+        size, term_count = 0, len(self._frequent)
+        for source, *facts in sources:
+            rows = (source.starts, source.ends, source.terms, *facts)
+            size = _gather_entries(rows, self._places, term_count, found, size)
+        by_rank, by_term = np.empty((size, 3), np.int32), found[:size]
+        _sort_entries(found[:size], _RANK, np.zeros(2 * count + 1, np.int64), by_rank)
+        offsets = np.zeros(term_count + 1, np.int64)
+        _sort_entries(by_rank[::-1], _TERM, offsets, by_term)
+        return offsets, by_term
 
-        def entries(source: Annotations, wanted: Mask, label: int, scored: bool) -> pl.DataFrame:
-            chosen = source.where(wanted & np.isin(source.terms, frequent, kind="table"))
-            rows = chosen.rows
-            return pl.DataFrame(
-                {
-                    "term": chosen.terms[rows],
-                    "protein": chosen.owners,
-                    "score": chosen.scores[rows] * scored,
-                    "label": np.full(len(rows), label, np.int8),
-                }
-            )
 
-        table = pl.concat(
-            [
-                entries(predicted, self.is_correct, POSITIVE, scored=True),
-                entries(predicted, ~self.is_correct, NEGATIVE, scored=True),
-                entries(truth, ~truth.found_in(predicted), POSITIVE, scored=False),
-                entries(known, known.scores > 0, KNOWN, scored=False),
-            ]
-        ).sort("term", -pl.col("score"), pl.col("label") != POSITIVE, "protein")
-        terms, owners, scores, labels = (column.to_numpy() for column in table)
-        return terms, owners, scores, labels
+@kernel
+def _find_levels(scores: Floats, cuts: Floats, first_cuts: Ints, levels: Ints) -> None:
+    """A binary search, among only the cuts of the score's own bucket."""
+    for row in range(len(scores)):
+        bucket = min(int(scores[row] * _BUCKETS), _BUCKETS)
+        low, high = first_cuts[bucket], first_cuts[bucket + 1]
+        while low < high:
+            middle = (low + high) >> 1
+            if cuts[middle] < scores[row]:
+                low = middle + 1
+            else:
+                high = middle
+        levels[row] = 2 * low + 1 + (cuts[low] == scores[row])
+
+
+@kernel
+def _count_levels(rows: tuple[Ints, Ints], levels: Ints, is_correct: Mask, counts: Ints) -> None:
+    starts, ends = rows
+    for protein in range(len(starts)):
+        for row in range(starts[protein], ends[protein]):
+            counts[levels[row], int(is_correct[row])] += 1
+
+
+@kernel
+def _count_terms(rows: tuple[Ints, Ints, Ints], places: Ints, counts: Ints) -> None:
+    starts, ends, terms = rows
+    for protein in range(len(starts)):
+        for row in range(starts[protein], ends[protein]):
+            counts[places[terms[row]]] += 1
+
+
+@kernel
+def _gather_entries(
+    rows: tuple[Ints, Ints, Ints, Ints, Mask], places: Ints, term_count: int, out: Ints, size: int
+) -> int:
+    """Here and below, every entry is written and only a wanted one is kept, to spare a branch."""
+    starts, ends, terms, levels, is_positive = rows
+    for protein in range(len(starts)):
+        for row in range(starts[protein], ends[protein]):
+            out[size, _TERM] = place = places[terms[row]]
+            out[size, _PROTEIN], out[size, _RANK] = protein, 2 * levels[row] + is_positive[row]
+            size += place < term_count
+    return size
+
+
+@kernel
+def _sort_entries(entries: Ints, column: int, offsets: Ints, out: Ints) -> None:
+    """A stable counting sort. It moves whole entries, since following row numbers misses the cache."""
+    for entry in range(len(entries)):
+        offsets[entries[entry, column]] += 1
+    for key in range(1, len(offsets)):
+        offsets[key] += offsets[key - 1]
+    for entry in range(len(entries) - 1, -1, -1):
+        offsets[entries[entry, column]] -= 1
+        to = offsets[entries[entry, column]]
+        out[to, 0], out[to, 1], out[to, 2] = entries[entry, 0], entries[entry, 1], entries[entry, 2]
+
+
+@kernel
+def _keep_entries(
+    offsets: Ints, entries: Ints, terms: Ints, place: Ints, out_offsets: Ints, out: Ints
+) -> None:
+    """Gives the columns of TermRankings."""
+    size = 0
+    for number in range(len(terms)):
+        for entry in range(offsets[terms[number]], offsets[terms[number] + 1]):
+            protein, rank = place[entries[entry, _PROTEIN]], entries[entry, _RANK]
+            label = POSITIVE if rank & 1 else NEGATIVE if rank else KNOWN
+            out[0, size], out[1, size], out[2, size] = protein, rank >> 1, label
+            size += protein >= 0
+        out_offsets[number + 1] = size
 
 
 @kernel
 def _aurocs(
-    entries: tuple[Ints, Ints, Floats, Ints], multiplicity: Floats, total: Floats, aurocs: Floats
+    entries: tuple[Ints, Ints, Ints, Ints], multiplicity: Floats, total: Floats, aurocs: Floats
 ) -> None:
     """1 − the share of (positive, negative) pairs in the wrong order, where a tie counts half."""
-    offsets, proteins, scores, labels = entries
+    offsets, proteins, levels, labels = entries
     sums = np.empty((5, len(total)), total.dtype)
     negatives, positives, known, tied, wrong_twice = sums[0], sums[1], sums[2], sums[3], sums[4]
     for term in range(len(aurocs)):
@@ -155,7 +237,7 @@ def _aurocs(
                 _add_rows(sums[labels[first]], multiplicity, proteins, first, last)
                 first = last
                 continue
-            while last < end and scores[last] == scores[first]:
+            while last < end and levels[last] == levels[first]:
                 last += 1
             others = first
             while others < last and labels[others] == POSITIVE:
@@ -166,7 +248,7 @@ def _aurocs(
             for sample in range(len(total)):
                 wrong_twice[sample] += tied[sample] * negatives[sample]
                 positives[sample] += tied[sample]
-            if scores[first] > 0:
+            if levels[first] > 0:
                 _add_rows(negatives, multiplicity, proteins, others, last)
             else:
                 _add_rows(known, multiplicity, proteins, others, last)

@@ -27,7 +27,9 @@ LONGEST_OUTAGE = timedelta(hours=12)
 
 def enqueue(kind: str, challenge: Challenge | None, **fields: Any) -> Job:
     job = Job.objects.create(kind=kind, challenge=challenge, **fields)
-    transaction.on_commit(partial(wake, job.queue))
+    # Behind other jobs it needs no message, since a worker goes on until its queue is empty.
+    if not Job.objects.filter(queue=job.queue, state=JobState.QUEUED, pk__lt=job.pk).exists():
+        transaction.on_commit(partial(wake, job.queue))
     return job
 
 

@@ -1,12 +1,16 @@
 """The jobs that turn a stored upload into scores, and then into intervals."""
 
+import fcntl
 import hashlib
 import io
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from copy import copy
 from pathlib import Path
 
 import numpy as np
+from django.conf import settings
 from django.core.files import File
 from django.db.models.fields.files import FieldFile
 
@@ -23,6 +27,7 @@ from assessment.models import (
     Submission,
     SubmissionState,
 )
+from assessment.models.bulk import insert_rows
 from assessment.models.storage import local_path, versioned
 from assessment.scoring import benchmark as scoring
 from assessment.scoring.annotations import Annotations
@@ -33,6 +38,9 @@ from assessment.scoring.protocol import ALL, MODES
 from assessment.usecases import jobs, live, teams
 from assessment.usecases.loading import Loaded, load, load_challenge, parsed
 from assessment.usecases.running import Claim
+
+LARGE_UPLOAD_BYTES = 100_000_000
+_FIGURE = ("board", "mode", "metric", "coverage", "value", "tau", "curve_row")
 
 
 def score_submission(claim: Claim) -> None:
@@ -47,7 +55,10 @@ def score_submission(claim: Claim) -> None:
     with claim.storing():
         claim.report(stage="Reading the file")
         jobs.set_submission_state(claim.job, SubmissionState.SCORING)
-    predictions = None if submission.parsed else _read(claim, load_challenge(challenge))
+    predictions = None
+    if not submission.parsed:
+        with _memory_for(submission):
+            predictions = _read(claim, load_challenge(challenge))
     if benchmark:
         claim.report(stage="Scoring", progress=0.5)
         loaded = load(benchmark)
@@ -65,7 +76,7 @@ def score_submission(claim: Claim) -> None:
     with claim.finishing():
         if benchmark:
             evaluation.save()
-            Score.objects.bulk_create(scores)
+            insert_rows(Score, ("evaluation", *_FIGURE), ((evaluation.pk, *row) for row in scores))
             follow_with("intervals", Queue.ANALYSIS, evaluation=evaluation.pk)
             if not challenge.is_screen:
                 follow_with("analysis", Queue.ANALYSIS, evaluation=evaluation.pk)
@@ -107,6 +118,15 @@ def add_intervals(claim: Claim) -> None:
         )
 
 
+@contextmanager
+def _memory_for(submission: Submission) -> Iterator[None]:
+    """A machine reads its large uploads one at a time, since each may need most of its memory."""
+    with Path(settings.HOME, "reading.lock").open("a") as lock:
+        if submission.size > LARGE_UPLOAD_BYTES:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
 def _read(claim: Claim, loaded: Loaded) -> Annotations:
     """Store the parsed form and the report. Each further model becomes its own submission."""
     first = claim.job.submission
@@ -140,7 +160,8 @@ def _read(claim: Claim, loaded: Loaded) -> Annotations:
 
 def _evaluate(
     submission: Submission, benchmark: Benchmark, scorer: Scorer
-) -> tuple[Evaluation, list[Score]]:
+) -> tuple[Evaluation, list[tuple[object, ...]]]:
+    """The scores are rows of _FIGURE."""
     checksums = {data.name: data.sha256 for data in DataFile.of(benchmark).values()}
     evaluation = Evaluation(
         submission=submission,
@@ -152,16 +173,15 @@ def _evaluate(
         checksums={"predictions": submission.sha256} | checksums,
     )
     results = dict(scorer.all_results(benchmark.metrics))
-    curves, scores = _Rows(), []
+    curves, scores = _Rows(), list[tuple[object, ...]]()
     for board in benchmark.boards.all():
         for mode, result in results[_as_scored(board)].items():
             for metric in benchmark.metrics:
-                score = Score(evaluation=evaluation, board=board, mode=mode, metric=metric)
-                score.coverage = result.coverage
+                value = tau = curve_row = None
                 if found := result.scores.get(metric):
-                    score.value, score.tau = found.value, found.tau
-                    score.curve_row = curves.add(np.stack(found.curve)) if found.curve else None
-                scores.append(score)
+                    value, tau = found.value, found.tau
+                    curve_row = curves.add(np.stack(found.curve)) if found.curve else None
+                scores.append((board.pk, mode, metric, result.coverage, value, tau, curve_row))
     curves.save(evaluation.curves, "curves.npy")
     return evaluation, scores
 

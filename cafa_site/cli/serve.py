@@ -6,7 +6,7 @@ from http.client import HTTPConnection
 import click
 
 from cafa_site.cli.site import open_site
-from cafa_site.cli.worker import QUEUES
+from cafa_site.cli.worker import QUEUES, at_once, concurrency_option
 
 
 @click.command("serve")
@@ -14,7 +14,8 @@ from cafa_site.cli.worker import QUEUES
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
 @click.option("--host", default="127.0.0.1", show_default=True, help="Where to listen.")
 @click.option("--worker/--no-worker", default=True, help="Whether to run jobs here as well.")
-def command(demo: bool, port: int, host: str, worker: bool) -> None:
+@concurrency_option
+def command(demo: bool, port: int, host: str, worker: bool, concurrency: int) -> None:
     """Set up the database, then run the site and a worker."""
     listener = _listen(host, port)
     if demo:  # a line for each job would scroll the password away
@@ -45,7 +46,7 @@ def command(demo: bool, port: int, host: str, worker: bool) -> None:
         click.echo(f"  Data:   {settings.HOME}\n\nPress Ctrl-C to stop.")
         return True
 
-    supervisor.Supervisor(dict.fromkeys(QUEUES if worker else (), 1), listener).run(announce)
+    supervisor.Supervisor(at_once(QUEUES if worker else (), concurrency), listener).run(announce)
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -1,10 +1,25 @@
+import os
 import socket
+from collections.abc import Iterable
 
 import click
 
 from cafa_site.cli.site import open_site
 
 QUEUES = ("scoring", "analysis", "building", "training")
+
+concurrency_option = click.option(
+    "--concurrency",
+    type=click.IntRange(1),
+    default=lambda: min(len(os.sched_getaffinity(0)), 4),
+    envvar="CAFA_CONCURRENCY",
+    help="Submissions scored at once.  [default: one for each core, up to 4]",
+)
+
+
+def at_once(queues: Iterable[str], concurrency: int) -> dict[str, int]:
+    """A job of any other queue keeps every core busy by itself."""
+    return {queue: concurrency if queue == "scoring" else 1 for queue in queues}
 
 
 @click.command("worker")
@@ -17,14 +32,7 @@ QUEUES = ("scoring", "analysis", "building", "training")
     envvar="CAFA_QUEUES",
     help="Take jobs from this queue alone.  [default: all]",
 )
-@click.option(
-    "--concurrency",
-    type=click.IntRange(1),
-    default=1,
-    show_default=True,
-    envvar="CAFA_CONCURRENCY",
-    help="Jobs run at once in each of scoring and analysis. Each uses every core.",
-)
+@concurrency_option
 @click.option("--check", is_flag=True, help="Only say whether a worker runs on this machine.")
 def command(queues: tuple[str, ...], concurrency: int, check: bool) -> None:
     """Score submissions and train baselines, for a site that runs elsewhere."""
@@ -42,5 +50,4 @@ def command(queues: tuple[str, ...], concurrency: int, check: bool) -> None:
         click.echo(f"Taking jobs from: {', '.join(queues)}")
         return True
 
-    at_once = {queue: concurrency if queue in QUEUES[:2] else 1 for queue in queues}
-    supervisor.Supervisor(at_once).run(announce)
+    supervisor.Supervisor(at_once(queues, concurrency)).run(announce)

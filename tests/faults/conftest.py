@@ -121,6 +121,7 @@ def rig(request, tmp_path_factory):
         "PYTHONPATH": str(Path(__file__).parents[2]),
         "TEST_GATES": str(gates),
         "CAFA_JOB_MEMORY_GB": "1",
+        "CAFA_CONCURRENCY": "2",
         "CAFA_API_RATE": "100000/min",
     }
     with ExitStack() as stack:
