@@ -24,6 +24,7 @@ from cafa_site.cli.output import print_table
 from predictors.examples import wanted_examples
 from predictors.neural.hardware import Hardware
 from predictors.neural.inference import scores_in_pieces
+from predictors.neural.inputs import ResidueReader, Residues
 from predictors.neural.sequences import PADDING, encode, padded, shuffled_batches, windows
 from predictors.neural.tale import TALE, LabelAttention, Tale
 from predictors.neural.training import Plan, Run
@@ -82,7 +83,8 @@ def _measured(work: Callable[[], object], hardware: Hardware) -> tuple[float, fl
 
 def _time_training(run: Run, batch_count: int) -> tuple[float, float]:
     settings, random = run.settings, np.random.default_rng(0)
-    epoch = shuffled_batches(run.training.sequences, settings.length, settings.batch_size, random)
+    sequences = encode(run.split.training.sequences)
+    epoch = shuffled_batches(sequences, settings.length, settings.batch_size, random)
     batches = _spread(epoch, batch_count, lambda batch: max(map(len, batch[1])))
 
     def train(batches: Sequence[tuple[Ints, list[Ints]]]) -> list[float]:
@@ -98,7 +100,9 @@ def _time_prediction(run: Run, sequences: list[Ints]) -> tuple[float, float]:
     network, hardware, settings = run.network.eval(), run.hardware, run.settings
 
     def fused() -> None:
-        for _, scores in scores_in_pieces([network], sequences, settings.length, hardware):
+        for _, scores in scores_in_pieces(
+            [network], Residues(sequences, settings.length), hardware
+        ):
             scores.cpu()
 
     def literal() -> None:
@@ -119,7 +123,9 @@ def compare_forms(
     sequences = _spread(encode(files.target_sequences["sequence"]), proteins, len)
     results = []
     for is_literal in (True, False):
-        run = Run(settings, Plan(0, 1, 1), split, hardware, Path("unused"))
+        run = Run(
+            settings, Plan(0, 1, 1), split, ResidueReader(settings.length), hardware, Path("unused")
+        )
         if is_literal:
             assert isinstance(run.network, Tale)
             run.network = literal_copy(run.network)

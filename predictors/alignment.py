@@ -29,12 +29,18 @@ _SEEDING_SHARE = 0.7  # of the time; DIAMOND logs no progress while it aligns
 
 
 @dataclass(frozen=True, eq=False)
-class Hits:
-    """`table` has query and subject (as positions), bits and identity (%), sorted by query."""
+class Matches:
+    """`table` has query and subject, as positions, and is sorted by query."""
 
     queries: Names
     subjects: Names
     table: pl.DataFrame
+
+
+@dataclass(frozen=True, eq=False)
+class Hits(Matches):
+    """Their table also has bits and identity (%)."""
+
     version: str
 
     @property

@@ -53,6 +53,12 @@ class Task:
             raise InputError(f"This baseline has no settings, so no {next(iter(self.settings))!r}.")
 
 
+def require(advice: str) -> None:
+    """Stop with what a predictor's `missing()` said, if it said anything."""
+    if advice:
+        raise InputError(advice)
+
+
 @dataclass(frozen=True)
 class Prediction:
     annotations: Annotations

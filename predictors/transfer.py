@@ -11,7 +11,7 @@ from assessment.scoring.arrays import Floats, Ints
 from assessment.scoring.compiled import in_parallel, kernel, slices
 from assessment.scoring.propagation import PROTEINS_PER_PIECE
 from predictors import alignment
-from predictors.alignment import Hits
+from predictors.alignment import Hits, Matches
 from predictors.examples import Examples, wanted_examples
 from predictors.progress import Meter
 from predictors.scores import merged, tidied
@@ -20,7 +20,11 @@ from predictors.task import Prediction, Task
 
 def bit_score_shares(hits: Hits, examples: Examples) -> Annotations:
     """DIAMONDScore: of the bit score of all hits among `examples`, the share with each term."""
-    return _transferred(hits, hits.table["bits"].to_numpy(writable=True), examples, as_share=True)
+    return weighted_shares(hits, hits.table["bits"].to_numpy(writable=True), examples)
+
+
+def weighted_shares(matches: Matches, weights: Floats, examples: Examples) -> Annotations:
+    return _transferred(matches, weights, examples, as_share=True)
 
 
 def highest_identities(hits: Hits, examples: Examples) -> Annotations:
@@ -57,7 +61,7 @@ def identities_to_training(task: Task) -> pl.DataFrame:
     return pl.concat(tables)
 
 
-def _transferred(hits: Hits, weights: Floats, examples: Examples, as_share: bool) -> Annotations:
+def _transferred(hits: Matches, weights: Floats, examples: Examples, as_share: bool) -> Annotations:
     known = examples.annotations.for_proteins(hits.subjects)
     subjects = hits.table["subject"].to_numpy(writable=True)
     first_hits = np.searchsorted(hits.table["query"].to_numpy(), np.arange(len(hits.queries) + 1))

@@ -19,6 +19,13 @@ from cafa_site.cli.output import print_json, warn_of_findings
 from predictors import methods
 from predictors.task import Prediction, Progress, Task
 
+_FACTS = {
+    "terms": "{:,} terms",
+    "epochs": "{} epochs",
+    "alpha": "α {}",
+    "validation_fmax": "validation Fmax {:.3f}",
+}
+
 
 @click.command("predict")
 @click.argument("method", type=click.Choice(methods.names(), case_sensitive=False))
@@ -36,7 +43,7 @@ from predictors.task import Prediction, Progress, Task
     "settings",
     multiple=True,
     metavar="NAME=VALUE",
-    help="Change one setting of the profile, as in epochs=20 or label_embedding=false.",
+    help="Change one setting of the profile, as in epochs=20 or language_model=FOLDER.",
 )
 @click.option(
     "--model",
@@ -109,11 +116,8 @@ def _print_details(prediction: Prediction) -> None:
     if diamond := prediction.details.get("diamond"):
         click.echo(f"DIAMOND {diamond['version']} {diamond['flags']}")
     for aspect, details in prediction.details.get("aspects", {}).items():
-        alpha = f", α {details['alpha']}" if "alpha" in details else ""
-        click.echo(
-            f"{aspect_label(aspect)}: {details['terms']:,} terms, {details['epochs']} epochs"
-            f"{alpha}, validation Fmax {details['validation_fmax']:.3f}"
-        )
+        facts = [text.format(details[name]) for name, text in _FACTS.items() if name in details]
+        click.echo(f"{aspect_label(aspect)}: {', '.join(facts)}")
 
 
 @contextmanager
@@ -126,7 +130,8 @@ def _progress_display() -> Iterator[Callable[[Progress], None]]:
     def report(progress: Progress) -> None:
         nonlocal last
         for aspect, epochs in progress.losses.items():
-            for epoch in epochs[len(last.losses.get(aspect, ())) :]:
+            shown = last.losses.get(aspect, [])
+            for epoch in (epoch for epoch in epochs if epoch not in shown):
                 console.print(
                     f"{aspect_label(aspect)} epoch {epoch['epoch']}: training loss "
                     f"{epoch['training']:.4f}, validation loss {epoch['validation']:.4f}, "

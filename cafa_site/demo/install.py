@@ -46,6 +46,8 @@ def install_demo() -> Challenge:
     challenge.benchmarks.update(deadline=None)  # for practice, so every upload gets a rank
 
     for name, predictor in available().items():
+        if predictor.DOWNLOADS:  # the demo works without a network
+            continue
         if advice := predictor.missing():
             logger.warning("The demo goes without %s. %s", predictor.LABEL, advice)
         else:

@@ -1,8 +1,9 @@
 """One module per baseline. A module's name, with `-` for `_`, is the name that users type.
 
-Each has a LABEL, a DESCRIPTION, the roles of the challenge files that it NEEDS, whether it is
-SLOW (and so runs on the training queue), the PROFILES that users may choose, `missing()`, which
-says what to install first or else is empty, and `predict(task: Task) -> Prediction`.
+Each has a LABEL, a DESCRIPTION, the roles of the challenge files that it NEEDS, whether it
+DOWNLOADS a model (and so needs a network once), whether it is SLOW (and so runs on the training
+queue), the PROFILES that users may choose, `missing()`, which says what to install first or else is
+empty, and `predict(task: Task) -> Prediction`.
 Importing one must be cheap: torch is imported inside `predict`.
 """
 
@@ -18,6 +19,7 @@ class Predictor(Protocol):
     LABEL: str
     DESCRIPTION: str
     NEEDS: tuple[str, ...]
+    DOWNLOADS: bool
     SLOW: bool
     PROFILES: tuple[str, ...]
 

@@ -5,6 +5,7 @@ from predictors.transfer import bit_score_shares, predict_by_alignment
 LABEL = "DIAMONDScore"
 DESCRIPTION = "Scores a term by its share of the bit score of a target's DIAMOND hits."
 NEEDS = ("targets", "train_sequences", "train_terms")
+DOWNLOADS = False
 SLOW = True
 PROFILES: tuple[str, ...] = ()
 

@@ -8,6 +8,7 @@ from predictors.task import LOWEST_SCORE, Prediction, Task
 LABEL = "Naive"
 DESCRIPTION = "Gives every target each term's share of the training proteins."
 NEEDS = ("train_terms",)
+DOWNLOADS = False
 SLOW = False
 PROFILES: tuple[str, ...] = ()
 

@@ -1,10 +1,10 @@
-from assessment.scoring.errors import InputError
 from predictors import neural
-from predictors.task import Prediction, Task
+from predictors.task import Prediction, Task, require
 
 LABEL = "TALE"
 DESCRIPTION = "A transformer that embeds residues and terms together, and reads only the sequence."
 NEEDS = ("targets", "train_sequences", "train_terms")
+DOWNLOADS = False
 SLOW = True
 PROFILES = neural.PROFILES
 
@@ -13,10 +13,9 @@ def missing() -> str:
     return neural.missing()
 
 
-def predict(task: Task, blend: bool = False) -> Prediction:
-    if advice := missing():
-        raise InputError(advice)
+def predict(task: Task, plus: bool = False) -> Prediction:
+    require(missing())
     from predictors.neural.baseline import predict_by_network
     from predictors.neural.tale import TALE
 
-    return predict_by_network(task, TALE, blend)
+    return predict_by_network(task, TALE, plus)

@@ -5,6 +5,7 @@ from predictors.task import Prediction, Task
 LABEL = "TALE+"
 DESCRIPTION = "A weighted mean of TALE and DIAMONDScore, with the weight tuned on validation."
 NEEDS = tale.NEEDS
+DOWNLOADS = False
 SLOW = True
 PROFILES = tale.PROFILES
 
@@ -14,4 +15,4 @@ def missing() -> str:
 
 
 def predict(task: Task) -> Prediction:
-    return tale.predict(task, blend=True)
+    return tale.predict(task, plus=True)

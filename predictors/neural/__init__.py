@@ -5,7 +5,8 @@ from importlib.util import find_spec
 PROFILES = ("small", "paper", "tiny")
 
 
-def missing() -> str:
-    if find_spec("torch") and find_spec("safetensors"):
-        return ""
-    return "PyTorch is not installed. Install it with `pip install -e '.[neural]'`."
+def missing(*also: str) -> str:
+    if absent := [name for name in ("torch", "safetensors", *also) if not find_spec(name)]:
+        name = "PyTorch" if "torch" in absent else absent[0]
+        return f"{name} is not installed. Install it with `pip install -e '.[neural]'`."
+    return ""

@@ -1,105 +1,89 @@
-"""A task from start to end for any architecture, alone or blended with DIAMONDScore."""
+"""A task from start to end for any architecture, alone or blended with transferred terms."""
 
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Callable
 from functools import partial
 from time import monotonic
-from typing import Any
+from typing import Any, Protocol
 
-from assessment.scoring.aspects import aspect_label, in_customary_order
-from assessment.scoring.errors import InputError
-from predictors.blending import Blender
-from predictors.examples import examples_by_aspect, wanted_examples
-from predictors.neural.fitting import Fitting, latest_path
-from predictors.neural.hardware import Hardware
-from predictors.neural.model import Model
+from assessment.scoring.aspects import aspect_label
+from predictors.blending import blend
+from predictors.neural.learner import Learner
 from predictors.neural.settings import Architecture
-from predictors.neural.vocabulary import Vocabulary
+from predictors.parts import Advance, Part, Predict, Searches, in_pieces
 from predictors.progress import Meter
 from predictors.scores import merged
 from predictors.task import Prediction, Task
-from predictors.validation import Split
+from predictors.transfer import bit_score_shares
+
+ALIGNING_COST = 20  # of one protein, in passes through a small network
+PREDICTING_COST = 6
 
 
-def predict_by_network(task: Task, architecture: Architecture, blend: bool = False) -> Prediction:
-    started, hardware = monotonic(), Hardware.best()
-    whole = Meter.reporting_to(task.report)
-    whole.update("Reading the data")
-    targets, ontology = task.files.target_sequences, task.files.ontology
-    saved = _saved_models(task, architecture) if task.is_saved_model else {}
-    if saved:
-        fittings = [_fitting_of(m, task, architecture, hardware) for m in saved.values() if blend]
-    else:
-        fittings = _fittings(task, architecture, hardware)
-    aspects = list(saved) or [fitting.split.everything.aspect for fitting in fittings]
-
-    # Rough costs, in passes of one protein through one network.
-    training_costs = [3 * len(f.split.training) * f.settings.passes for f in fittings]
-    aligning, training, predicting = whole.split(
-        [20 * len(targets) * blend, sum(training_costs), 6 * len(targets) * len(aspects)]
-    )
-    blender = None
-    if blend:  # before training, so that trouble with DIAMOND shows at once
-        blender = Blender.searching(task, fittings[0].settings.validation_share, aligning)
-    models = saved | {
-        fitting.split.everything.aspect: fitting.model(meter)
-        for fitting, meter in zip(fittings, training.split(training_costs), strict=True)
-    }
-
-    parts, by_aspect = [], {}
-    for number, meter in enumerate(predicting.split([1] * len(aspects))):
-        model, label = models[aspects[number]], aspect_label(aspects[number])
-        advance = partial(meter.update, f"Predicting {label}")
-        scores = model.ensemble.predict(targets, ontology, hardware, advance)
-        details = model.details | {"settings": asdict(model.ensemble.settings)}
-        if blender:
-            fitting, tuning = fittings[number], partial(meter.update, f"Tuning α for {label}")
-            scores, tuned = blender.blend(
-                scores, fitting.split, fitting.validation_scores(), tuning
-            )
-            details |= tuned
-        parts.append(scores)
-        by_aspect[model.aspect] = details
-    summary: dict[str, Any] = {"device": hardware.description, "aspects": by_aspect}
-    if blender:
-        summary["diamond"] = blender.target_hits.details
-    summary["seconds"] = round(monotonic() - started, 1)
-    profiles = dict.fromkeys(model.profile for model in models.values())
-    return Prediction(merged(parts), ", ".join(profiles), summary)
+class Combine(Protocol):
+    def __call__(
+        self, aspect: str, keep_alive: Callable[[], None]
+    ) -> tuple[Predict, dict[str, Any]]:
+        """How to predict one aspect, and what to record about it."""
 
 
-def _fittings(task: Task, architecture: Architecture, hardware: Hardware) -> list[Fitting]:
-    profile = task.profile or ("paper" if hardware.is_gpu else "small")
-    settings = architecture.settings(profile, task.settings)
-    splits = [
-        Split.of(task.files, examples, settings.validation_share)
-        for examples in wanted_examples(task).values()
-    ]
-    for split in splits:  # Refuse the last aspect now, not after hours on the first.
-        Vocabulary.of(split.ontology, split.training, settings.min_annotations)
-    return [Fitting(architecture, profile, settings, s, hardware, task.workspace) for s in splits]
+def predict_by_network(task: Task, architecture: Architecture, plus: bool = False) -> Prediction:
+    """With `plus`, blended with DIAMONDScore."""
+    work = Work(task)
+    learner = Learner(task, architecture, is_part=plus)
+    searches = work.learn([learner], with_searches=plus)
+
+    def combine(aspect: str, keep_alive: Callable[[], None]) -> tuple[Predict, dict[str, Any]]:
+        if not searches:
+            return partial(learner.predict, aspect), learner.details(aspect)
+        aligned = searches.part("diamond", bit_score_shares, learner.fittings[aspect].split)
+        return blended(learner, aligned, aspect, keep_alive)
+
+    return work.predict(learner, combine)
 
 
-def _saved_models(task: Task, architecture: Architecture) -> dict[str, Model]:
-    """None, unless every aspect that the task names has one."""
-    aspects: Sequence[str] = in_customary_order(task.aspects or task.files.ontology.aspects)
-    paths = {aspect: latest_path(task.workspace, architecture, aspect) for aspect in aspects}
-    if task.aspects and not all(path.exists() for path in paths.values()):
-        return {}
-    return {a: Model.read(path, architecture) for a, path in paths.items() if path.exists()}
+def blended(
+    learner: Learner, other: Part, aspect: str, keep_alive: Callable[[], None]
+) -> tuple[Predict, dict[str, Any]]:
+    split = learner.fittings[aspect].split
+    predict, tuned = blend(learner.part(aspect, "network"), other, split, keep_alive)
+    return predict, learner.details(aspect) | tuned
 
 
-def _fitting_of(
-    model: Model, task: Task, architecture: Architecture, hardware: Hardware
-) -> Fitting:
-    """Tuning α needs the very proteins that were held back from the model."""
-    settings = model.ensemble.settings
-    if examples := examples_by_aspect(task).get(model.aspect):
-        split = Split.of(task.files, examples, settings.validation_share)
-        fitting = Fitting(architecture, model.profile, settings, split, hardware, task.workspace)
-        if fitting.key == model.key:
-            return fitting
-    raise InputError(
-        f"The {aspect_label(model.aspect)} model in {task.workspace} learned from other data than "
-        f"that of {task.files.where}, so α cannot be tuned. Name a profile to train a new one."
-    )
+class Work:
+    """The steps that all baselines with networks take, and their progress."""
+
+    def __init__(self, task: Task) -> None:
+        self.task, self._started = task, monotonic()
+        self._rest = Meter.reporting_to(task.report)
+        self._rest.update("Reading the data")
+        self._targets = task.files.target_sequences
+        self._summary: dict[str, Any] = {}
+
+    def learn(self, learners: list[Learner], with_searches: bool = False) -> Searches | None:
+        count, searches = len(self._targets), None
+        aligning, *learning, self._rest = self._rest.split(
+            [
+                ALIGNING_COST * count * with_searches,
+                *(learner.cost for learner in learners),
+                PREDICTING_COST * count * sum(len(learner.aspects) for learner in learners),
+            ]
+        )
+        if with_searches:  # before training, so that trouble with DIAMOND shows at once
+            share = next(iter(learners[0].fittings.values())).settings.validation_share
+            searches = Searches.run(self.task, share, aligning)
+            self._summary["diamond"] = searches.target_hits.details
+        for learner, meter in zip(learners, learning, strict=True):
+            learner.learn(meter)
+        return searches
+
+    def predict(self, learner: Learner, combine: Combine) -> Prediction:
+        """`learner` gives the aspects, the profile and the device."""
+        parts, by_aspect, aspects = [], {}, learner.aspects
+        for aspect, meter in zip(aspects, self._rest.split([1] * len(aspects)), strict=True):
+            label = aspect_label(aspect)
+            predict, by_aspect[aspect] = combine(aspect, partial(meter.update, f"Tuning {label}"))
+            advance: Advance = partial(meter.update, f"Predicting {label}")
+            parts.append(in_pieces(predict, self._targets, advance))
+        summary = {"device": learner.hardware.description, "aspects": by_aspect, **self._summary}
+        summary["seconds"] = round(monotonic() - self._started, 1)
+        return Prediction(merged(parts), learner.variant, summary)

@@ -11,14 +11,16 @@ from assessment.scoring.arrays import Ints
 from assessment.scoring.names import ABSENT, Names
 from assessment.scoring.ontology import Ontology
 from predictors.examples import Examples
-from predictors.neural.sequences import encode
+from predictors.neural.inputs import Reader
 from predictors.neural.vocabulary import Vocabulary
 from predictors.scores import from_matrix
 
 
 class Dataset:
-    def __init__(self, examples: Examples, vocabulary: Vocabulary, ontology: Ontology) -> None:
-        self.sequences = encode(examples.sequences)
+    def __init__(
+        self, examples: Examples, reader: Reader, vocabulary: Vocabulary, ontology: Ontology
+    ) -> None:
+        self.inputs = reader.read(examples.sequences)
         self._width = len(vocabulary)
         self._columns = np.full(len(ontology), ABSENT)
         self._columns[vocabulary.numbers(ontology)] = np.arange(len(vocabulary))

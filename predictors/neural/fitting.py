@@ -1,5 +1,6 @@
 """Train one aspect's model: make the runs, choose the best, and keep the result."""
 
+import filecmp
 import re
 import shutil
 from collections.abc import Sequence
@@ -16,6 +17,7 @@ from assessment.scoring.aspects import aspect_label
 from assessment.scoring.errors import InputError
 from predictors.neural.checkpoints import FORMAT, Weights
 from predictors.neural.hardware import Hardware
+from predictors.neural.inputs import Reader
 from predictors.neural.model import Ensemble, Model
 from predictors.neural.settings import Architecture, Settings
 from predictors.neural.training import Plan, Run
@@ -45,6 +47,7 @@ class Fitting:
     profile: str
     settings: Settings
     split: Split
+    reader: Reader
     hardware: Hardware
     workspace: Path
 
@@ -58,8 +61,10 @@ class Fitting:
         aspect = self.split.everything.aspect
         with exclusively(self._folder, lambda: meter.update(f"Waiting for {self._name}")):
             model = self._finished() or self._train(meter)
-            with replacing(latest_path(self.workspace, self.architecture, aspect)) as scratch:
-                shutil.copyfile(self._model_path, scratch)
+            latest = latest_path(self.workspace, self.architecture, aspect)
+            if not (latest.exists() and filecmp.cmp(self._model_path, latest, shallow=False)):
+                with replacing(latest) as scratch:
+                    shutil.copyfile(self._model_path, scratch)
             for checkpoint in self._folder.glob("run-*"):
                 checkpoint.unlink()
         meter.show_losses(aspect, model.epochs)
@@ -100,6 +105,7 @@ class Fitting:
         ensemble = Ensemble(settings, run.vocabulary, [member.weights for member in chosen])
         scores = ensemble.predict(
             split.validation.records,
+            self.reader,
             split.ontology,
             self.hardware,
             lambda fraction: validating.update(f"Validating {self._name}", fraction),
@@ -141,7 +147,7 @@ class Fitting:
 
     def _run(self, plan: Plan) -> Run:
         path = self._folder / f"run-{fingerprint(asdict(plan))}.safetensors"
-        return Run(self.settings, plan, self.split, self.hardware, path)
+        return Run(self.settings, plan, self.split, self.reader, self.hardware, path)
 
     @property
     def _name(self) -> str:

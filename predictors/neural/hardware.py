@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import torch
+from llvmlite.binding import get_host_cpu_features
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,12 @@ class Hardware:
     @property
     def is_gpu(self) -> bool:
         return self.device.type == "cuda"
+
+    def for_wide_products(self) -> "Hardware":
+        """Some CPUs too multiply large matrices several times faster in bfloat16."""
+        if not self.is_gpu and get_host_cpu_features().get("avx512bf16"):
+            return Hardware(self.device, torch.bfloat16)
+        return self
 
     @property
     def residues_per_batch(self) -> int:

@@ -5,10 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 import torch
 from torch import Tensor, nn
 
-from assessment.scoring.arrays import Ints
 from assessment.scoring.compiled import slices
 from predictors.neural.hardware import Hardware
-from predictors.neural.sequences import window_batches
+from predictors.neural.inputs import Inputs
 
 PROTEINS_PER_PIECE = 2048
 
@@ -16,25 +15,25 @@ PROTEINS_PER_PIECE = 2048
 @torch.no_grad()
 def scores_in_pieces(
     networks: Sequence[nn.Module],
-    sequences: Sequence[Ints],
-    length: int,
+    inputs: Inputs,
     hardware: Hardware,
     advance: Callable[[float], None] = lambda fraction: None,
 ) -> Iterator[tuple[slice, Tensor]]:
-    """Proteins × terms for each stretch of `sequences`: the mean over networks and windows."""
+    """Proteins × terms for each stretch of `inputs`: the mean over networks and windows."""
     for network in networks:
         network.eval()
-    for piece in slices(len(sequences), PROTEINS_PER_PIECE):
-        part = sequences[piece]
-        counts = torch.tensor([-(-len(sequence) // length) for sequence in part])
+    for piece in slices(len(inputs), PROTEINS_PER_PIECE):
+        batches = list(inputs.in_batches(piece, hardware))
+        counts = torch.cat([owners for owners, _ in batches]).bincount()
         done, total, sums = 0, int(counts.sum()), torch.empty(0)
-        for owners, residues in window_batches(part, length, hardware.residues_per_batch):
-            residues = residues.to(hardware.device)
-            with hardware.mixed_precision():
-                scores = torch.stack([net(residues).float().sigmoid() for net in networks]).mean(0)
-            if not done:
-                sums = scores.new_zeros(len(part), scores.shape[1])
-            sums.index_add_(0, owners.to(hardware.device), scores)
-            done += len(owners)
-            advance((piece.start + len(part) * done / total) / len(sequences))
+        # One context for all batches, so that it converts the weights once.
+        with hardware.mixed_precision():
+            for owners, batch in batches:
+                batch = batch.to(hardware.device)
+                scores = torch.stack([net(batch).float().sigmoid() for net in networks]).mean(0)
+                if not done:
+                    sums = scores.new_zeros(len(counts), scores.shape[1])
+                sums.index_add_(0, owners.to(hardware.device), scores)
+                done += len(owners)
+                advance((piece.start + len(counts) * done / total) / len(inputs))
         yield piece, sums / counts.to(hardware.device)[:, None]

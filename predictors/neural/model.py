@@ -15,7 +15,7 @@ from predictors.neural.checkpoints import Weights, read_checkpoint, write_checkp
 from predictors.neural.dataset import as_annotations
 from predictors.neural.hardware import Hardware
 from predictors.neural.inference import scores_in_pieces
-from predictors.neural.sequences import encode
+from predictors.neural.inputs import Reader
 from predictors.neural.settings import Architecture, Settings
 from predictors.neural.vocabulary import Vocabulary
 from predictors.task import Epoch
@@ -30,6 +30,7 @@ class Ensemble:
     def predict(
         self,
         records: pl.DataFrame,
+        reader: Reader,
         ontology: Ontology,
         hardware: Hardware,
         advance: Callable[[float], None],
@@ -44,8 +45,7 @@ class Ensemble:
         for network, weights in zip(networks, self.members, strict=True):
             network.load_state_dict(weights)
             network.to(hardware.device)
-        sequences = encode(records["sequence"])
-        pieces = scores_in_pieces(networks, sequences, self.settings.length, hardware, advance)
+        pieces = scores_in_pieces(networks, reader.read(records["sequence"]), hardware, advance)
         return as_annotations(Names(records["protein"]), terms, pieces)
 
 

@@ -71,7 +71,14 @@ def window_batches(
 ) -> Iterator[tuple[Tensor, Tensor]]:
     """Every window of every sequence, longest first, with the position of its sequence."""
     pieces = [(i, piece) for i, whole in enumerate(sequences) for piece in windows(whole, length)]
-    pieces.sort(key=lambda pair: -len(pair[1]))
+    return batches_by_length(pieces, residues_per_batch)
+
+
+def batches_by_length(
+    pieces: Iterable[tuple[int, Ints]], residues_per_batch: int
+) -> Iterator[tuple[Tensor, Tensor]]:
+    """The numbers and the padded residues of numbered pieces, longest first."""
+    pieces = sorted(pieces, key=lambda pair: -len(pair[1]))
     start = 0
     while start < len(pieces):
         end = start + max(residues_per_batch // len(pieces[start][1]), 1)

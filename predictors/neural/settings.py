@@ -3,11 +3,14 @@
 import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 from typing import Any, Self
 
 from torch import nn
 
 from assessment.scoring.errors import InputError
+from predictors.neural.hardware import Hardware
+from predictors.neural.inputs import Reader, ResidueReader
 from predictors.neural.vocabulary import Vocabulary
 
 
@@ -22,6 +25,7 @@ class Settings:
     batch_size: int = 32
     learning_rate: float = 1e-3
     decay: bool = False  # warm the learning rate up, then lower it to 0 by the last epoch
+    dropout: float = 0.1
     hierarchical_loss: bool = True
     lambdas: tuple[float, ...] = (0.5, 1.0, 10.0)  # that loss's weight, with one run for each
     members: int = 3  # the networks whose scores are averaged
@@ -35,12 +39,20 @@ class Settings:
         return self.epochs * (len(self.lambdas) + self.members * self.retrain)
 
     def network(self, vocabulary: Vocabulary) -> nn.Module:
-        """It maps padded residues (batch × length) to logits (batch × terms)."""
+        """It maps a batch of the reader's inputs to logits (batch × terms)."""
         raise NotImplementedError
+
+    def reader(self, hardware: Hardware, workspace: Path) -> Reader:
+        return ResidueReader(self.length)
+
+    def resolved(self) -> Self:
+        """With what they imply filled in, such as the checksum of a file that they name."""
+        return self
 
     def rules(self) -> dict[str, bool]:
         return {
             "learning_rate must be above 0": self.learning_rate > 0,
+            "dropout must be below 1": self.dropout < 1,
             "validation_share must lie between 0 and 1": 0 < self.validation_share < 1,
         }
 
@@ -63,6 +75,11 @@ class Architecture:
     name: str  # names its files in a workspace
     label: str
     profiles: Mapping[str, Settings]
+    is_wide: bool = False  # its matrices are large enough to gain from bfloat16 on a CPU
+    relative_cost: float = 1  # of a pass, for the time left
+
+    def hardware(self) -> Hardware:
+        return Hardware.best().for_wide_products() if self.is_wide else Hardware.best()
 
     def settings(self, profile: str, changes: Mapping[str, Any]) -> Settings:
         if profile not in self.profiles:
@@ -77,6 +94,8 @@ def _like(current: object, name: str, value: Any) -> Any:
         return tuple(_like(current[0], name, item) for item in items)
     if isinstance(current, bool):
         expected, is_valid = "true or false", type(value) is bool
+    elif isinstance(current, str):
+        expected, is_valid = "a name", type(value) is str
     elif isinstance(current, int):
         lowest = 0 if name == "seed" else 1
         expected = f"a whole number from {lowest} up"

@@ -22,7 +22,6 @@ class TaleSettings(Settings):
     layers: int = 6
     heads: int = 2
     feed_forward_size: int = 64
-    dropout: float = 0.1
     label_embedding: bool = True  # without it, residues are pooled by their maximum
     embedded_terms: int = 1_000_000  # only so many of the most frequent terms are columns of M
     filters: int = 10
@@ -34,7 +33,6 @@ class TaleSettings(Settings):
 
     def rules(self) -> dict[str, bool]:
         return super().rules() | {
-            "dropout must be below 1": self.dropout < 1,
             "hidden_size must be a multiple of twice the heads": (
                 self.hidden_size % (2 * self.heads) == 0
             ),

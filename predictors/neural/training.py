@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
+from itertools import islice
 from pathlib import Path
 from time import monotonic
 
@@ -18,7 +19,7 @@ from predictors.neural.checkpoints import Weights, read_checkpoint, snapshot, wr
 from predictors.neural.dataset import Dataset, as_annotations
 from predictors.neural.hardware import Hardware
 from predictors.neural.inference import scores_in_pieces
-from predictors.neural.sequences import padded, shuffled_batches
+from predictors.neural.inputs import Reader
 from predictors.neural.settings import Settings
 from predictors.neural.vocabulary import Vocabulary
 from predictors.progress import Meter
@@ -74,10 +75,16 @@ class Run:
     """
 
     def __init__(
-        self, settings: Settings, plan: Plan, split: Split, hardware: Hardware, path: Path
+        self,
+        settings: Settings,
+        plan: Plan,
+        split: Split,
+        reader: Reader,
+        hardware: Hardware,
+        path: Path,
     ) -> None:
         self.settings, self.plan, self.split = settings, plan, split
-        self.hardware, self.path = hardware, path
+        self.reader, self.hardware, self.path = reader, hardware, path
         examples = split.everything if plan.is_retraining else split.training
         self.vocabulary = Vocabulary.of(split.ontology, examples, settings.min_annotations)
         self.training = self._dataset(examples)
@@ -128,10 +135,10 @@ class Run:
             validating.update(name, 1)
         meter.skip_to(1)
 
-    def step(self, residues: Tensor, labels: Tensor) -> float:
+    def step(self, batch: Tensor, labels: Tensor) -> float:
         device = self.hardware.device
         with self.hardware.mixed_precision():
-            logits = self.network(residues.to(device))
+            logits = self.network(batch.to(device))
         loss = self.loss(logits, labels.to(device))
         self.optimizer.zero_grad()
         torch.autograd.backward(self.scaler.scale(loss))
@@ -140,32 +147,29 @@ class Run:
         return float(loss.item())
 
     def _train(self, epoch: int, meter: Meter, stage: str) -> float:
-        settings, position = self.settings, self.position
-        random = self._random(epoch)
-        sequences = self.training.sequences
-        batches = shuffled_batches(sequences, settings.length, settings.batch_size, random)
+        position, count, random = self.position, self.batch_count, self._random(epoch)
+        batches = self.training.inputs.shuffled(self.settings.batch_size, random)
         dropout_seed = int(random.integers(2**62))
-        meter.skip_to(position.batches / len(batches))
+        meter.skip_to(position.batches / count)
         self.network.train()
-        for members, crops in batches[position.batches :]:
-            meter.update(stage, position.batches / len(batches))
+        for members, batch in islice(batches, position.batches, None):
+            meter.update(stage, position.batches / count)
             torch.manual_seed(dropout_seed + position.batches)
-            self._set_learning_rate((epoch - 1) * len(batches) + position.batches)
-            loss = self.step(padded(crops), self.training.labels(members))
+            self._set_learning_rate((epoch - 1) * count + position.batches)
+            loss = self.step(batch, self.training.labels(members))
             if not math.isfinite(loss):
                 raise InputError("Training diverged. Lower the setting learning_rate.")
             position.summed_loss += loss
             position.batches += 1
             if monotonic() - self._saved_at >= SECONDS_BETWEEN_CHECKPOINTS:
                 self._save()
-        return position.summed_loss / len(batches)
+        return position.summed_loss / count
 
     def _validate(self, meter: Meter, stage: str) -> Epoch:
         pieces = list(
             scores_in_pieces(
                 [self.network],
-                self.validation.sequences,
-                self.settings.length,
+                self.validation.inputs,
                 self.hardware,
                 lambda fraction: meter.update(stage, 0.9 * fraction),
             )
@@ -183,7 +187,7 @@ class Run:
         self.optimizer.param_groups[0]["lr"] = factor * self.settings.learning_rate
 
     def _dataset(self, examples: Examples) -> Dataset:
-        return Dataset(examples, self.vocabulary, self.split.ontology)
+        return Dataset(examples, self.reader, self.vocabulary, self.split.ontology)
 
     def _random(self, epoch: int = 0) -> np.random.Generator:
         return np.random.default_rng([self.settings.seed, self.plan.number, epoch])

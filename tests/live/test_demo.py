@@ -55,7 +55,8 @@ def test_a_participant_signs_up_uploads_and_finds_the_result(site, page):
 
 
 def test_the_printed_password_opens_the_admin_where_the_baselines_finish(site, page):
-    runnable = {one.LABEL for one in map(methods.find, methods.names()) if not one.missing()}
+    predictors = map(methods.find, methods.names())
+    runnable = {one.LABEL for one in predictors if not (one.missing() or one.DOWNLOADS)}
     eventually(lambda: runnable <= site.rows("demo").keys())
     page.goto(f"{site.url}/admin/predictors/baselinerun/")
     page.fill("[name=login]", "admin")

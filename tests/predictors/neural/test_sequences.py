@@ -9,6 +9,7 @@ import torch
 
 from predictors.neural import inference
 from predictors.neural.hardware import Hardware
+from predictors.neural.inputs import Residues
 from predictors.neural.sequences import ALPHABET_SIZE, PADDING, encode, shuffled_batches, windows
 
 
@@ -52,7 +53,7 @@ def test_a_score_is_the_mean_over_windows_and_networks(monkeypatch):
     monkeypatch.setattr(inference, "PROTEINS_PER_PIECE", 2)
     sequences = encode(["AW", "WWWWWWWWAAAC", "C", "WWW", "ACWWAAAA"])
     pieces = inference.scores_in_pieces(
-        [ShareOf("A"), ShareOf("C")], sequences, 4, Hardware(torch.device("cpu"))
+        [ShareOf("A"), ShareOf("C")], Residues(sequences, 4), Hardware(torch.device("cpu"))
     )
     scores = torch.cat([scores for _, scores in pieces])[:, 0]
     assert scores.tolist() == pytest.approx([1 / 4, 1 / 6, 1 / 2, 0, 3 / 8])

@@ -1,0 +1,62 @@
+"""Transfer terms from the training proteins whose embeddings are nearest."""
+
+from collections.abc import Callable
+
+import polars as pl
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from assessment.scoring.annotations import Annotations
+from assessment.scoring.compiled import slices
+from assessment.scoring.names import Names
+from predictors.alignment import Matches
+from predictors.examples import Examples
+from predictors.language.cache import Embeddings
+from predictors.language.head import EsmSettings
+from predictors.neural.learner import Learner
+from predictors.parts import Advance, Part
+from predictors.transfer import weighted_shares
+
+_QUERIES_PER_PRODUCT = 512
+
+
+def neighbours_part(learner: Learner, aspect: str, keep_alive: Callable[[], None]) -> Part:
+    fitting = learner.fittings[aspect]
+    settings, embeddings, split = fitting.settings, fitting.reader, fitting.split
+    assert isinstance(settings, EsmSettings) and isinstance(embeddings, Embeddings)
+    among_training = Neighbours(split.training, embeddings, settings)
+    validation = among_training.predict(split.validation.records, lambda done: keep_alive())
+    return Part(
+        "neighbours", validation, Neighbours(split.everything, embeddings, settings).predict
+    )
+
+
+class Neighbours:
+    """Nearness is the cosine of embeddings, standardised over the examples."""
+
+    def __init__(self, examples: Examples, embeddings: Embeddings, settings: EsmSettings) -> None:
+        self.examples, self.embeddings, self.settings = examples, embeddings, settings
+        known = self._vectors(examples.sequences)
+        self._spread, self._mean = torch.std_mean(known, dim=0, correction=0)
+        self._known = self._directions(known)
+
+    def predict(self, records: pl.DataFrame, advance: Advance) -> Annotations:
+        count, found = min(self.settings.neighbours, len(self.examples)), []
+        for piece in slices(len(records), _QUERIES_PER_PRODUCT):
+            advance(piece.start / len(records))
+            queries = self._directions(self._vectors(records["sequence"][piece]))
+            found.append((queries @ self._known.T).topk(count))
+        cosines, subjects = (torch.cat(column).cpu() for column in zip(*found, strict=True))
+        queries = torch.arange(len(records)).repeat_interleave(count)
+        table = pl.DataFrame({"query": queries.numpy(), "subject": subjects.flatten().numpy()})
+        matches = Matches(Names(records["protein"]), self.examples.proteins, table.cast(pl.Int32))
+        weights = (cosines.double() / self.settings.temperature).softmax(dim=1)
+        return weighted_shares(matches, weights.flatten().numpy(), self.examples)
+
+    def _vectors(self, sequences: pl.Series) -> Tensor:
+        values = self.embeddings.read(sequences).values
+        return values.flatten(1).to(self.embeddings.hardware.device).float()
+
+    def _directions(self, vectors: Tensor) -> Tensor:
+        return functional.normalize((vectors - self._mean) / (self._spread + 1e-4))

@@ -1,0 +1,1 @@
+"""The `ensemble` baseline: a learned ranking over the other baselines' scores."""
