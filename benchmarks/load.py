@@ -4,6 +4,7 @@ import json
 import multiprocessing
 import os
 import random
+import subprocess
 import sys
 import tempfile
 import threading
@@ -50,7 +51,7 @@ class Night:
         self.settle("scoring", "analysis")
         ours, theirs = multiprocessing.Pipe()
         readers = multiprocessing.get_context("spawn").Process(
-            target=_poll, args=(self.site.url, theirs)
+            target=_poll, args=(self.site.url, theirs), daemon=True
         )
         readers.start()
         ours.recv()
@@ -74,6 +75,7 @@ class Night:
         """No request is repeated, so any error ends the benchmark."""
 
         def client(number: int) -> list[Any]:
+            os.nice(10)  # of this thread: real clients take no CPU from the server
             upload = self._in_pieces if number % 2 else self._whole
             return [upload(self.teams[number], path) for path in files[number::CLIENTS]]
 
@@ -83,8 +85,15 @@ class Night:
         return receipts
 
     def _whole(self, team: requests.Session, path: Path) -> Any:
-        with path.open("rb") as file:
-            return _ok(team.post(f"{self.api}/submissions/", files={"file": file}))
+        """With curl, since requests would first build the whole body in memory."""
+        options = [
+            "-sS",
+            "--fail-with-body",
+            "-H",
+            f"Authorization: {team.headers['Authorization']!s}",
+        ]
+        command = ["curl", *options, "-F", f"file=@{path}", f"{self.api}/submissions/"]
+        return json.loads(subprocess.check_output(command))
 
     def _in_pieces(self, team: requests.Session, path: Path) -> Any:
         facts = {"file_name": path.name, "size": path.stat().st_size}
@@ -132,12 +141,15 @@ class Night:
         )
 
     def settle(self, *names: str) -> None:
-        def is_idle() -> bool:
-            time.sleep(0.3)
-            queues = _ok(self.organiser.get(f"{self.api}/jobs/"))["queues"]
-            return not any(q["waiting"] + q["running"] for q in queues if q["name"] in names)
+        wait_for(self.organiser, self.api, *names)
 
-        eventually(is_idle, 3600)
+
+def wait_for(organiser: requests.Session, api: str, *queue_names: str) -> None:
+    def is_idle() -> bool:
+        queues = _ok(organiser.get(f"{api}/jobs/"))["queues"]
+        return not any(q["waiting"] + q["running"] for q in queues if q["name"] in queue_names)
+
+    eventually(is_idle, 3600)
 
 
 def _poll(url: str, parent: Connection) -> None:

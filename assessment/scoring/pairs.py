@@ -121,7 +121,7 @@ class Pairs:
 
     @cached_property
     def _entries(self) -> tuple[Ints, Ints]:
-        """The pairs of the frequent terms, by term and then by falling rank, and each term's offset.
+        """Each frequent term's offset, and their pairs, by term and then by falling rank.
 
         A rank is twice the level, plus 1 for a positive, so that those go first in a tie.
         """
@@ -192,7 +192,7 @@ def _gather_entries(
 
 @kernel
 def _sort_entries(entries: Ints, column: int, offsets: Ints, out: Ints) -> None:
-    """A stable counting sort. It moves whole entries, since following row numbers misses the cache."""
+    """A stable counting sort of whole entries: following row numbers would miss the cache."""
     for entry in range(len(entries)):
         offsets[entries[entry, column]] += 1
     for key in range(1, len(offsets)):

@@ -24,7 +24,6 @@ class Rig:
         self.gates, self.disk = gates, disk
         self.api = f"{site.url}/api/v1/challenges/small"
         self.team, self.organiser = site.sessions(["owner", "admin"])
-        self.team.headers["Connection"] = self.organiser.headers["Connection"] = "close"
         self.team.post(f"{self.api}/team/", json={"name": "Owls"}).raise_for_status()
 
     def upload(self, method):
@@ -94,7 +93,6 @@ class Rig:
     def admin_page(self, path):
         if not hasattr(self, "browser"):
             self.browser, login = requests.Session(), f"{self.site.url}/accounts/login/"
-            self.browser.headers["Connection"] = "close"
             form = {"csrfmiddlewaretoken": self.browser.get(login).cookies["csrftoken"]}
             self.browser.post(login, form | {"login": "admin", "password": self.site.password})
         return self.browser.get(f"{self.site.url}/admin/assessment/{path}").text
