@@ -64,7 +64,7 @@ class Tour:
         for options in ("", "--all-metrics", "--bootstrap 10000"):
             self.command(f"score {options}".strip(), self.folder, self.predictions)
         self.command("validate", files["ontology"], self.predictions, "--targets", files["targets"])
-        self.command("predict naive", self.folder, "--out", naive)
+        self.command("predict naive --aspect cco", self.folder, "--out", naive)
         self.command("compare", self.folder, self.predictions, self.predictions)
         with self.timing("Python: Scorer.from_folder"):
             scorer = Scorer.from_folder(self.folder)

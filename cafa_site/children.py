@@ -67,7 +67,7 @@ def web(listener: socket.socket) -> Child:
         f"--workers={settings.WEB_PROCESSES}",
         f"--threads={settings.WEB_THREADS}",
         f"--worker-connections={settings.WEB_THREADS}",  # a full process leaves the next to another
-        "--keep-alive=0",  # under load, an idle connection is closed just as a request arrives on it
+        "--keep-alive=0",  # under load, idle connections are closed just as requests arrive
         "--worker-tmp-dir=/dev/shm",  # its heartbeat, which a busy disk would stall
         f"--graceful-timeout={STOP_SECONDS}",
         *("--log-level=warning", "--no-control-socket"),

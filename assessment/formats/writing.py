@@ -1,26 +1,41 @@
 """Write predictions and weights as tables, and keep checked predictions in their parsed form."""
 
+import io
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 from xopen import xopen
 
 from assessment.scoring.annotations import EVERY_TARGET, Annotations
 from assessment.scoring.arrays import Floats
-from assessment.scoring.compiled import slices
+from assessment.scoring.compiled import in_parallel, slices
 from assessment.scoring.names import Names
 from assessment.scoring.ontology import Ontology
 
 PARSED_FORMAT = "1"
-_PROTEINS_PER_WRITE = 1000
+_PROTEINS_PER_TEXT, _PROTEINS_PER_WRITE = 200, 1000
 
 
 def write_predictions(path: Path, predictions: Annotations, ontology: Ontology) -> None:
     """Scores are written in full. The file's ending chooses its compression."""
+
+    def text(piece: slice) -> bytes:
+        part = predictions.take(piece)
+        if len(part) < 2 or np.ptp(part.starts) or np.ptp(part.ends):
+            return _as_text(part.to_frame(ontology))
+        # The same rows for every protein, as Naive gives, are put into words once.
+        rest = _as_text(part.take(slice(1)).to_frame(ontology).drop("target")).splitlines(True)
+        names = _as_text(part.proteins.series.to_frame()).splitlines()
+        return b"".join((name + b"\t").join([b"", *rest]) for name in names)
+
     with xopen(path, "wb", threads=0) as file:
-        for piece in slices(len(predictions), _PROTEINS_PER_WRITE):
-            rows = predictions.take(piece).to_frame(ontology)
-            file.write(rows.write_csv(separator="\t", include_header=False).encode())
+        file.writelines(in_parallel(text, slices(len(predictions), _PROTEINS_PER_TEXT)))
+
+
+def _as_text(table: pl.DataFrame) -> bytes:
+    table.write_csv(text := io.BytesIO(), separator="\t", include_header=False)
+    return text.getvalue()
 
 
 def write_table(path: Path, table: pl.DataFrame) -> None:

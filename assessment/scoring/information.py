@@ -16,48 +16,51 @@ def information_accretion(training: Annotations, ontology: Ontology) -> Floats:
     """
     training = propagate(training, ontology)
     with_term = np.bincount(training.terms, minlength=len(ontology))
-    proteins_by_term = training.owners[np.argsort(training.terms, kind="stable")]
-    by_term = (np.append(0, np.cumsum(with_term)), proteins_by_term)
-    by_protein = (training.starts, training.ends, training.terms)
-    graph = (ontology.parent_offsets, ontology.parents)
+    # Only a protein with a term's rarest parent can have them all, so the term is filed under it.
+    offsets, parents = ontology.parent_offsets, ontology.parents
+    children = np.repeat(np.arange(len(ontology)), np.diff(offsets))
+    terms = np.flatnonzero(np.diff(offsets))
+    rarest = parents[np.lexsort((with_term[parents], children))[offsets[terms]]]
     with_parents = with_term.copy()
+    with_parents[terms] = with_term[rarest]
+    has_others = np.diff(offsets)[terms] > 1
+    terms, rarest = terms[has_others], rarest[has_others]
+    filed = (
+        np.searchsorted(np.sort(rarest), np.arange(len(ontology) + 1)),
+        terms[np.argsort(rarest)],
+    )
 
-    def count(piece: slice) -> None:
-        _count_with_parents(piece.start, piece.stop, graph, by_term, by_protein, with_parents)
+    def count_lacking(piece: slice) -> Ints:
+        lacking = np.zeros(len(ontology), np.int64)
+        rows = (training.starts[piece], training.ends[piece], training.terms)
+        _count_lacking(
+            rows, filed, (offsets, parents), np.full(len(ontology), -1, np.int32), lacking
+        )
+        return lacking
 
-    list(in_parallel(count, slices(len(ontology), 2048)))
+    with_parents -= sum(in_parallel(count_lacking, slices(len(training), 8192)))
     weights: Floats = np.log2((with_parents + 1) / (with_term + 1))
     return weights
 
 
 @kernel
-def _count_with_parents(
-    first_term: int,
-    end_term: int,
+def _count_lacking(
+    rows: tuple[Ints, Ints, Ints],
+    filed: tuple[Ints, Ints],
     graph: tuple[Ints, Ints],
-    by_term: tuple[Ints, Ints],
-    by_protein: tuple[Ints, Ints, Ints],
-    counts: Ints,
+    last_holder: Ints,
+    lacking: Ints,
 ) -> None:
-    """Only the proteins of a term's rarest parent can have all its parents."""
-    parent_offsets, all_parents = graph
-    offsets, proteins = by_term
-    starts, ends, terms = by_protein
-    for term in range(first_term, end_term):
-        parents = all_parents[parent_offsets[term] : parent_offsets[term + 1]]
-        if len(parents) == 0:
-            continue
-        rarest = parents[0]
-        for parent in parents:
-            if offsets[parent + 1] - offsets[parent] < offsets[rarest + 1] - offsets[rarest]:
-                rarest = parent
-        counts[term] = offsets[rarest + 1] - offsets[rarest]
-        if len(parents) == 1:
-            continue
-        for protein in proteins[offsets[rarest] : offsets[rarest + 1]]:
-            matched = 0  # both lists are sorted
-            for row in range(starts[protein], ends[protein]):
-                matched += terms[row] == parents[matched]
-                if matched == len(parents) or terms[row] > parents[matched]:
-                    break
-            counts[term] -= matched < len(parents)
+    """For each term, the proteins that have its rarest parent and lack another."""
+    starts, ends, terms = rows
+    filed_offsets, filed_terms = filed
+    parent_offsets, parents = graph
+    for protein in range(len(starts)):
+        for row in range(starts[protein], ends[protein]):
+            last_holder[terms[row]] = protein
+        for row in range(starts[protein], ends[protein]):
+            for place in range(filed_offsets[terms[row]], filed_offsets[terms[row] + 1]):
+                term, lacks_one = filed_terms[place], False
+                for edge in range(parent_offsets[term], parent_offsets[term + 1]):
+                    lacks_one |= last_holder[parents[edge]] != protein
+                lacking[term] += lacks_one
