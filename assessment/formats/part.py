@@ -1,14 +1,18 @@
-"""One file of an upload: its checked blocks, and what its CAFA lines say."""
+"""One file of an upload: its checked rows, and what its CAFA lines say."""
 
 import re
 from dataclasses import dataclass, field
+
+import numpy as np
 
 from assessment.formats.layout import SAMPLE_LINES, Layout, excerpt, first_lines
 from assessment.formats.report import EXAMPLES, Report, example
 from assessment.formats.rows import Rows, directive
 from assessment.formats.sources import stem
 from assessment.scoring.errors import InputError
+from assessment.scoring.names import Names
 
+COLUMNS = {"numbers": np.int32, "owners": np.int32, "terms": np.int32, "scores": np.float64}
 _CAFA_FILE_NAME = re.compile(r"(?i).+_([123])_(\d{4,}|all|hpo|moonlighting)(_\w+)?")
 
 
@@ -19,7 +23,10 @@ class Part:
     name: str
     layout: str
     report: Report = field(default_factory=Report)
-    blocks: list[Rows] = field(default_factory=list)
+    # They grow in place. Joining blocks at the end would hold every row twice.
+    columns: dict[str, bytearray] = field(default_factory=lambda: {c: bytearray() for c in COLUMNS})
+    numberings: list[tuple[Names, int]] = field(default_factory=list)  # by block, with its rows
+    first_target: str = ""
     line_count: int = 0
     last_row: int = 0
     last_end: int = 0
@@ -69,7 +76,10 @@ class Part:
         if rows.read:
             self.last_row = first_line + rows.last_read
         rows.numbers += first_line
-        self.blocks.append(rows)
+        for name, kind in COLUMNS.items():
+            self.columns[name] += np.ascontiguousarray(getattr(rows, name), kind).data
+        self.numberings.append((rows.targets, len(rows.terms)))
+        self.first_target = self.first_target or rows.first_target or ""
         self.report.rows_read += rows.read
         self.line_count += rows.line_count
 

@@ -7,11 +7,11 @@ import numpy as np
 import polars as pl
 
 from assessment.formats.layout import excerpt
-from assessment.formats.part import Part
+from assessment.formats.part import COLUMNS, Part
 from assessment.formats.report import EXAMPLES, Report, example
 from assessment.formats.rows import and_every_target
 from assessment.scoring.annotations import Annotations
-from assessment.scoring.arrays import Floats, Ints, Mask
+from assessment.scoring.arrays import Ints, Mask
 from assessment.scoring.aspects import aspect_label, in_customary_order
 from assessment.scoring.cap import within_cap
 from assessment.scoring.compiled import slices
@@ -38,12 +38,12 @@ def combine(
     """`targets` ends with the name that stands for every target."""
     report = _merged_report(parts)
     report.targets = None if targets is None else len(targets) - 1
-    targets = targets or _renumber_targets(parts)
-    ends = np.cumsum([sum(len(rows.terms) for rows in part.blocks) for part in parts])
-    first_target = next((r.first_target for p in parts for r in p.blocks if r.first_target), "")
+    ends = np.cumsum([sum(count for _, count in part.numberings) for part in parts])
+    lines, owners, terms, scores = (_drain(parts, column) for column in COLUMNS)
+    targets = targets or _renumber_targets(parts, owners)
+    first_target = next((part.first_target for part in parts if part.first_target), "")
     if not ends[-1]:
         raise InputError(_why_nothing_is_left(name, report, first_target, targets, ontology))
-    lines, owners, terms, scores = (_drain(parts, column) for column in _COLUMNS)
     _refuse_overlap(parts, ends, owners, terms, ontology, targets)
     predictions, origin = Annotations.from_rows_with_origin(targets, owners, terms, scores)
 
@@ -81,25 +81,22 @@ def combine(
     return Reading(predictions.take(np.flatnonzero(has_rows)), report)
 
 
-_COLUMNS = ("numbers", "owners", "terms", "scores")
-
-
 def _drain(parts: list[Part], column: str) -> Any:
-    """Join one column of every block, and let go of the pieces."""
-    blocks = [rows for part in parts for rows in part.blocks]
-    joined: Ints | Floats = np.concatenate([getattr(rows, column) for rows in blocks])
-    for rows in blocks:
-        setattr(rows, column, None)
-    return joined
+    """Join one column of every file, and let go of the pieces."""
+    joined = parts[0].columns.pop(column)
+    for part in parts[1:]:
+        joined += part.columns.pop(column)
+    return np.frombuffer(joined, COLUMNS[column])
 
 
-def _renumber_targets(parts: list[Part]) -> Names:
+def _renumber_targets(parts: list[Part], owners: Ints) -> Names:
     """With no list of targets, each block has numbered its own."""
-    blocks = [rows for part in parts for rows in part.blocks]
-    named = pl.concat([Names([]).series, *(rows.targets.series for rows in blocks)])
-    targets = and_every_target(named.unique().sort())
-    for rows in blocks:
-        rows.owners = targets.positions(rows.targets.series)[rows.owners]
+    numberings = [numbering for part in parts for numbering in part.numberings]
+    named = pl.concat([Names([]).series, *(names.series for names, _ in numberings)])
+    targets, start = and_every_target(named.unique().sort()), 0
+    for names, count in numberings:
+        block = owners[start : (start := start + count)]
+        block[:] = targets.positions(names.series)[block]
     return targets
 
 

@@ -13,6 +13,16 @@ from assessment.scoring.tally import Sums, Totals
 
 TIE = 1e-12  # values this close differ only by the order in which they were summed
 
+# What each curve is made of, so that resampling need add up nothing else.
+SUMS = {
+    "fmax": ("recall", "precision", "predicting"),
+    "wfmax": ("weighted_recall", "weighted_precision", "weighted_predicting"),
+    "smin": ("correct_weight", "wrong_weight"),
+    "nsmin": ("normal_ru_change", "normal_mi"),
+    "micro_fmax": ("correct", "predicted"),
+    "micro_wfmax": ("correct_weight", "wrong_weight"),
+}
+
 
 class Curve(NamedTuple):
     """Recall and precision, or remaining uncertainty and misinformation."""

@@ -19,7 +19,7 @@ from assessment.scoring.pairs import Pairs
 from assessment.scoring.propagation import PROTEINS_PER_PIECE, propagate_piece
 from assessment.scoring.protocol import METRICS, MODES, Mode
 from assessment.scoring.resampling import Resampler
-from assessment.scoring.tally import SERIES, Sums, Tally, Totals
+from assessment.scoring.tally import Sums, Tally, Totals
 
 Outcome = TypeVar("Outcome")
 Resampled = dict[tuple[Mode, str], Floats]  # by mode and metric, one value per resample
@@ -56,6 +56,7 @@ class Evaluation:
             self._predictions = self._predictions if keep.all() else self._predictions.where(keep)
         self._tallies: dict[str, Tally] = {}
         self._pairs_by_aspect: dict[str, Pairs] = {}
+        self._resampled: dict[tuple[object, ...], Resampled] = {}
 
     def result(self, board: Board, mode: Mode, metrics: Collection[str]) -> Result:
         if board.aspect == OVERALL:
@@ -133,6 +134,15 @@ class Evaluation:
             return mean_over_aspects(
                 [self.resampled(b, modes, metrics, count, seed) for b in boards]
             )
+        proteins = self.benchmark.members(board).tobytes(), self.benchmark.cohort(board).tobytes()
+        key = (board.aspect, *proteins, tuple(modes), tuple(metrics), count, seed)
+        if key not in self._resampled:
+            self._resampled[key] = self._resample(board, modes, metrics, count, seed)
+        return self._resampled[key]
+
+    def _resample(
+        self, board: Board, modes: Sequence[Mode], metrics: Collection[str], count: int, seed: int
+    ) -> Resampled:
         tally, members = self._tally(board.aspect), self.benchmark.members(board)
         if len(modes) > 1 and tally.covered[members].all():
             full = self.resampled(board, ["full"], metrics, count, seed)
@@ -141,7 +151,8 @@ class Evaluation:
             }
 
         on_curves = [metric for metric in metrics if METRICS[metric].curve]
-        table = _distinct_thresholds(tally.per_protein(members))
+        series = [name for name in Sums._fields if any(name in curves.SUMS[m] for m in on_curves)]
+        table = _distinct_thresholds(tally.per_protein(members), series)
         averaged = {mode: self._averaged(board, mode) for mode in modes}
         included = {mode: np.isin(members, averaged[mode])[:, None] for mode in modes}
         constants = {m: (tally.totals[members] * included[m]).astype(np.float32) for m in modes}
@@ -154,8 +165,11 @@ class Evaluation:
         def resample(piece: slice) -> Resampled:
             multiplicity = resampler.multiplicity(piece)
             # Thresholds × resamples in memory, so that NumPy's inner loops run over resamples.
-            summed = (table @ multiplicity.T).reshape(SERIES, -1, len(multiplicity))
-            sums = Sums(*summed.transpose(0, 2, 1))
+            summed = (table.reshape(-1, len(members)) @ multiplicity.T).reshape(
+                *table.shape[:2], len(multiplicity)
+            )
+            needed = dict(zip(series, summed.transpose(0, 2, 1), strict=True))
+            sums = Sums._make(map(needed.get, Sums._fields))
             values: Resampled = {}
             for mode in modes:
                 totals = Totals(*(constants[mode].T @ multiplicity.T)[:, :, None])
@@ -176,19 +190,8 @@ class Evaluation:
     def resample_all(
         self, modes: Sequence[Mode], metrics: Collection[str], count: int, seed: int
     ) -> Iterator[tuple[Board, Resampled]]:
-        """`resampled` for every board, doing no work twice."""
-        benchmark = self.benchmark
-        done: dict[tuple[str, bytes], Resampled] = {}
-
-        def of(board: Board) -> Resampled:
-            if board.aspect == OVERALL:
-                return mean_over_aspects([of(part) for part in self.aspect_boards(board)])
-            members = benchmark.members(board).tobytes() + benchmark.cohort(board).tobytes()
-            if (key := (board.aspect, members)) not in done:
-                done[key] = self.resampled(board, modes, metrics, count, seed)
-            return done[key]
-
-        return ((board, of(board)) for board in benchmark.boards)
+        boards = self.benchmark.boards
+        return ((board, self.resampled(board, modes, metrics, count, seed)) for board in boards)
 
     def _averaged(self, board: Board, mode: Mode) -> Ints:
         members = self.benchmark.members(board)
@@ -251,8 +254,9 @@ def _once_each(proteins: Ints) -> Floats:
     return np.ones((len(proteins), 1))
 
 
-def _distinct_thresholds(per_protein: Floats) -> Floats:
-    """(Sums × thresholds) × proteins, without the thresholds that repeat the one above."""
+def _distinct_thresholds(per_protein: Floats, series: Sequence[str]) -> Floats:
+    """Some of the Sums × thresholds × proteins, without the thresholds that repeat the one above."""
     predicted = Sums(*per_protein.sum(axis=0)).predicted
     distinct = np.flatnonzero(np.diff(predicted, append=-1))
-    return per_protein[:, :, distinct].astype(np.float32).reshape(len(per_protein), -1).T
+    wanted = per_protein[:, [Sums._fields.index(name) for name in series]][:, :, distinct]
+    return np.ascontiguousarray(wanted.transpose(1, 2, 0), np.float32)
