@@ -31,7 +31,7 @@ _IN_THE_ADMIN = (
     *("evaluation", "team", "job", "event"),
 )
 _JOBS = """
-for job in Job.objects.filter(kind={kind!r}).order_by("-pk")[:1]:
+for job in Job.objects.filter(kind={kind!r}, submission__method__name="first").order_by("-pk")[:1]:
     print((job.finished - job.started).total_seconds())
 """
 
@@ -89,26 +89,28 @@ class Tour:
 
     def uploads(self) -> Any:
         """The second arrives while the first is being resampled."""
+        receipts = []
         for name in ("first", "second"):
             with self.predictions.open("rb") as file, self.timing(f"API: the {name} upload"):
                 answer = self.admin.post(
                     f"{self.api}/submissions/", {"method": name}, files={"file": file}
                 )
+            receipts.append(answer.json())
             with self.timing(f"from the {name} upload's end to its rank"):
                 eventually(lambda: name in self.site.rows("tour"))  # noqa: B023
-        wait_for(self.admin, self.api, "scoring", "analysis")
+        first = (
+            f"{self.site.url}/api/v1/evaluations/{self.site.rows('tour')['first']['evaluation']}"
+        )
+        eventually(lambda: self.admin.get(f"{first}/extremes/").json()["results"], 3600)
         for kind in ("intervals", "analysis"):
             self.note(f"job: {kind}", float(self.site.python(_JOBS.format(kind=kind))))
         token = str(self.admin.headers["Authorization"]).split()[1]
         self.site.variables["CAFA_TOKEN"] = token
         self.command("submit", self.predictions, f"{self.site.url}/challenges/tour/")
-        for job in self.admin.get(f"{self.api}/jobs/").json()["jobs"]:
-            assert job["state"] != "failed", job
-        wait_for(self.admin, self.api, "scoring", "analysis")
-        return self.admin.get(answer.json()["url"]).json()
+        return self.admin.get(receipts[0]["url"]).json()
 
     def pages(self, submission: Any) -> None:
-        """The slowest of three requests, the first of which finds nothing cached."""
+        """The slowest of three requests, the first with nothing cached. Resampling goes on."""
         browser, login = requests.Session(), f"{self.site.url}/accounts/login/"
         form = {"csrfmiddlewaretoken": browser.get(login).cookies["csrftoken"], "login": "admin"}
         browser.post(login, form | {"password": self.site.password}).raise_for_status()

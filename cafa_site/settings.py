@@ -16,12 +16,13 @@ from cafa_site.storages import storages
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
+_ENDLESS = 1e9
 
 
 def _number(name: str, default: float) -> float:
     """Compose passes a variable that is not set as an empty one."""
     try:
-        if (number := float(env.str(name, "") or default)) > 0:
+        if 0 < (number := float(env.str(name, "") or default)) <= _ENDLESS:
             return number
     except ValueError:
         pass
@@ -74,6 +75,7 @@ INSTALLED_APPS = [
     "rest_framework",
 ]
 MIDDLEWARE = [
+    "assessment.views.health.under_any_name",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -105,7 +107,15 @@ USE_I18N = False
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 if _database_url := env.str("CAFA_DATABASE_URL", ""):
-    DATABASES = {"default": env.db_url_config(_database_url)}
+    try:
+        DATABASES = {"default": env.db_url_config(_database_url)}
+        if not DATABASES["default"].get("ENGINE"):
+            raise ValueError
+    except ValueError:  # whose message may quote the password
+        raise ImproperlyConfigured(
+            "CAFA_DATABASE_URL must look like postgres://user:password@host/name. "
+            "In the password, write / as %2F, # as %23 and ? as %3F."
+        ) from None
 else:
     DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "db.sqlite3"}}
 DATABASES["default"] |= {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
@@ -195,7 +205,7 @@ JOB_SECONDS = {
         "training": 20_160,
     }.items()
 }
-JOB_MEMORY_GB = _number("CAFA_JOB_MEMORY_GB", math.inf)
+JOB_MEMORY_GB = _number("CAFA_JOB_MEMORY_GB", _ENDLESS)
 # A supervisor sets these two for its children.
 WORKER_NAME = env.str("CAFA_WORKER_NAME", "")
 WATCHDOG_PIPE = env.int("CAFA_WATCHDOG_PIPE", 0)
@@ -245,6 +255,9 @@ SPECTACULAR_SETTINGS = {
     },
 }
 
+_log_level = env.str("CAFA_LOG_LEVEL", "").upper() or "INFO"
+if _log_level not in ("DEBUG", "INFO", "WARNING", "ERROR"):
+    raise ImproperlyConfigured("CAFA_LOG_LEVEL must be DEBUG, INFO, WARNING or ERROR.")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
@@ -258,7 +271,7 @@ LOGGING = {
     },
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
-        "assessment": {"level": env.str("CAFA_LOG_LEVEL", "").upper() or "INFO"},
+        "assessment": {"level": _log_level},
         "django.request": {"level": "ERROR"},
         # The supervisor says in one line what Celery would say in several tracebacks.
         "celery.worker.consumer": {"level": "CRITICAL"},

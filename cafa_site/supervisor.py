@@ -47,6 +47,7 @@ class Supervisor:
         chores: dict[Callable[[], object], float] = {  # and the seconds between their turns
             self._start_the_missing: 0,
             self._watchdog.settle: 0,
+            jobs.call_the_silent: 1,
             self._wake_the_free: 1,
             self._report_presence: 5,
             tidying.remove_scratch: 5,

@@ -85,7 +85,7 @@ class Piece(UploadView):
 class Finish(UploadView):
     @extend_schema(request=None, responses={201: SubmissionSerializer})
     def post(self, request: Request, pk: UUID) -> Response:
-        """Submit the whole file. The answer is the receipt, whose time meets the deadline."""
+        """Submit the whole file. The answer is the receipt, with the time of its last byte."""
         data = SubmissionSerializer(
             uploading.finish(self.own(pk)), context={"request": request}
         ).data

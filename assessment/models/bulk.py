@@ -7,7 +7,7 @@ from typing import Any
 from django.db import connections, models
 
 _VALUES_PER_STATEMENT = 30_000  # SQLite allows 32,766
-_CONVERTED = (models.DateField, models.JSONField, models.UUIDField)
+_CONVERTED = (models.DateField, models.DurationField, models.JSONField, models.UUIDField)
 
 
 def insert_rows(

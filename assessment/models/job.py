@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 from django.db import models
 
 from assessment.models.build import Build
@@ -35,8 +37,8 @@ class Job(models.Model):
     claim = models.UUIDField(null=True, help_text="Names the attempt that may finish the job.")
     worker = models.CharField(max_length=300, blank=True)
     lease_until = models.DateTimeField(null=True)
-    not_before = models.DateTimeField(null=True, help_text="The end of the pause after a fault.")
-    held_up_since = models.DateTimeField(null=True, help_text="When an outage first stopped it.")
+    not_before = models.DateTimeField(null=True, help_text="No worker may take it earlier.")
+    lost_to_outages = models.DurationField(default=timedelta)
 
     stage = models.TextField(blank=True)
     progress = models.FloatField(default=0)

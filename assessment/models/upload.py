@@ -19,7 +19,7 @@ class Upload(models.Model):
     fingerprint = models.CharField(max_length=100)
     method = models.CharField(max_length=120)
     touched = models.DateTimeField(auto_now=True)
-    completed = models.DateTimeField(null=True, help_text="When its sender asked for the receipt.")
+    completed = models.DateTimeField(null=True, help_text="When its last byte arrived.")
     lease_until = models.DateTimeField(null=True, help_text="Held by the request that joins it.")
     submission = models.ForeignKey(Submission, models.CASCADE, null=True, related_name="+")
 

@@ -255,7 +255,7 @@ def _once_each(proteins: Ints) -> Floats:
 
 
 def _distinct_thresholds(per_protein: Floats, series: Sequence[str]) -> Floats:
-    """Some of the Sums × thresholds × proteins, without the thresholds that repeat the one above."""
+    """Some Sums × thresholds × proteins, without the thresholds that repeat the one above."""
     predicted = Sums(*per_protein.sum(axis=0)).predicted
     distinct = np.flatnonzero(np.diff(predicted, append=-1))
     wanted = per_protein[:, [Sums._fields.index(name) for name in series]][:, :, distinct]

@@ -6,6 +6,7 @@ for what organisers may pick for a build, and `workspaces` for the baselines' ch
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, NamedTuple, TypeVar, cast
 
@@ -40,6 +41,12 @@ class Store(Storage, ABC):
     @abstractmethod
     def listing(self, folder: str = "") -> dict[str, Listed]:
         """Every file below a folder, by its whole name."""
+
+    @contextmanager
+    def passing_copy(self, name: str) -> Iterator[Path]:
+        """Like `local_path`, for a large file that is read only once."""
+        (path := self.local_path(name)).stat()
+        yield path
 
     def chunks(self, name: str) -> Iterator[bytes]:
         with self.stream(name) as content:

@@ -53,6 +53,14 @@ class BucketStore(S3Storage, Store):  # type: ignore[misc]
             self.download(name, path)
         return path
 
+    @contextmanager
+    def passing_copy(self, name: str) -> Iterator[Path]:
+        with tempfile.NamedTemporaryFile() as file:
+            with _found(name):
+                self.bucket.download_fileobj(self._normalize_name(name), file)
+            file.flush()
+            yield Path(file.name)
+
     def download(self, name: str, path: Path) -> None:
         with (
             _found(name),

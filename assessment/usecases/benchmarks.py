@@ -1,5 +1,6 @@
 """Freeze a benchmark, with its files, proteins and boards."""
 
+from contextlib import suppress
 from typing import Any
 
 from assessment.formats.folder import ChallengeFiles
@@ -10,6 +11,8 @@ from assessment.models import (
     Challenge,
     DataFile,
     Event,
+    Job,
+    JobState,
     Submission,
 )
 from assessment.models.bulk import insert_rows
@@ -60,14 +63,19 @@ def publish(draft: Draft, challenge: Challenge, **fields: Any) -> Benchmark:
 def rebuild_benchmark(claim: Claim) -> None:
     """Follow a change of protocol or public share with a new benchmark on the same truth."""
     try:
-        _rebuild(claim, claim.challenge, claim.job.arguments)
+        while not _rebuild(claim, claim.challenge):
+            claim.challenge.refresh_from_db()
     except InputError as error:
         Event.log(None, f"could not apply the new rules: {error}", claim.challenge)
         raise
 
 
-def _rebuild(claim: Claim, challenge: Challenge, changes: dict[str, Any]) -> None:
+def _rebuild(claim: Claim, challenge: Challenge) -> bool:
+    """False if another benchmark was published meanwhile, so that it must begin again."""
     latest = challenge.benchmarks.latest("number")
+    if not (changes := _not_overruled(claim.job)):
+        with claim.finishing():
+            return True
     protocol = latest.protocol.changed(changes.get("protocol_settings", {}))
     applied: dict[str, Any] = {"protocol_settings": protocol.to_dict()}
     challenge.public_share = latest.public_share
@@ -77,11 +85,26 @@ def _rebuild(claim: Claim, challenge: Challenge, changes: dict[str, Any]) -> Non
     given = {role: data for role, data in DataFile.of(latest).items() if not data.is_computed}
     files = ChallengeFiles({role: local_path(data.file) for role, data in given.items()}, protocol)
     own = {role for role, data in given.items() if data.benchmark_id} | ({"ia"} - given.keys())
-    with drafted(files, own, challenge) as draft, claim.finishing():
+    with suppress(_OvertakenError), drafted(files, own, challenge) as draft, claim.finishing():
         challenge.lock()
+        if challenge.benchmarks.latest("number") != latest:
+            raise _OvertakenError
         Challenge.objects.filter(pk=challenge.pk).update(**applied)
         latest.refresh_from_db()
         inherited = ("name", "deadline", "revealed", "is_truth_private")
         publish(draft, challenge, **{name: getattr(latest, name) for name in inherited})
         if not latest.is_revealed:
             challenge.benchmarks.filter(pk=latest.pk).update(revealed=None, is_superseded=True)
+        return True
+    return False
+
+
+def _not_overruled(job: Job) -> dict[str, Any]:
+    """A job that had to be tried again may come after one that was ordered later."""
+    later = Job.objects.filter(challenge=job.challenge, kind=job.kind, pk__gt=job.pk)
+    settled = {name for other in later.filter(state=JobState.DONE) for name in other.arguments}
+    return {name: value for name, value in job.arguments.items() if name not in settled}
+
+
+class _OvertakenError(Exception):
+    pass

@@ -23,6 +23,8 @@ MAX_ATTEMPTS = 3
 PAUSE = timedelta(seconds=3)
 OUTAGE_PAUSE = timedelta(seconds=10)
 LONGEST_OUTAGE = timedelta(hours=12)
+LAST_CALL = timedelta(seconds=6)
+_MOST_LOST_AT_ONCE = timedelta(hours=1)  # so that a long run outlives many short outages
 
 
 def enqueue(kind: str, challenge: Challenge | None, **fields: Any) -> Job:
@@ -46,7 +48,15 @@ def wake(queue: str) -> bool:
 def claimable() -> QuerySet[Job]:
     """Jobs that are queued and due, or whose worker has fallen silent."""
     due = Q(state=JobState.QUEUED) & (Q(not_before=None) | Q(not_before__lte=Now()))
-    return Job.objects.filter(due | Q(state=JobState.RUNNING, lease_until__lt=Now()))
+    silent = Q(state=JobState.RUNNING, lease_until__lt=Now(), not_before__lte=Now())
+    return Job.objects.filter(due | silent)
+
+
+def call_the_silent() -> None:
+    """A last chance to renew. After an outage every lease has lapsed, though no worker has died."""
+    lapsed = Job.objects.filter(state=JobState.RUNNING, lease_until__lt=Now(), not_before=None)
+    if lapsed.exists():  # an update would take SQLite's lock even for no row
+        lapsed.update(not_before=Now() + LAST_CALL)
 
 
 def held_by(claim: object) -> QuerySet[Job]:
@@ -73,13 +83,13 @@ def give_back(held: QuerySet[Job], cause: str, traceback: str = "") -> None:
 def postpone(held: QuerySet[Job], outage: str, traceback: str = "") -> None:
     """An outage stopped it, which costs no attempt. But a job may itself be what fills a disk."""
     for job in held.select_for_update():
-        since = job.held_up_since or timezone.now()
-        if timezone.now() - since < LONGEST_OUTAGE:
-            _requeue(job, outage, OUTAGE_PAUSE, attempts=job.attempts - 1, held_up_since=since)
+        ran = timezone.now() - (job.started or job.created)
+        lost = job.lost_to_outages + OUTAGE_PAUSE + min(ran, _MOST_LOST_AT_ONCE)
+        if lost < LONGEST_OUTAGE:
+            _requeue(job, outage, OUTAGE_PAUSE, attempts=job.attempts - 1, lost_to_outages=lost)
         else:
-            _give_up(
-                job, f"{outage} It was tried for {LONGEST_OUTAGE.seconds // 3600} hours.", traceback
-            )
+            hours = LONGEST_OUTAGE // timedelta(hours=1)
+            _give_up(job, f"{outage} It was tried for {hours} hours.", traceback)
 
 
 @transaction.atomic
@@ -106,10 +116,14 @@ def retry(user: User, jobs: QuerySet[Job]) -> int:
     ended = jobs.filter(state__in=(JobState.FAILED, JobState.CANCELLED))
     revived = list(ended.select_for_update(of=["self"]))
     for job in revived:
-        cleared: dict[str, Any] = dict.fromkeys(("finished", "not_before", "held_up_since"))
+        cleared: dict[str, Any] = dict.fromkeys(("finished", "not_before"))
         cleared |= dict.fromkeys(("error", "traceback", "stage"), "")
         Job.objects.filter(pk=job.pk).update(
-            state=JobState.QUEUED, attempts=0, is_input_at_fault=False, **cleared
+            state=JobState.QUEUED,
+            attempts=0,
+            is_input_at_fault=False,
+            lost_to_outages=timedelta(),
+            **cleared,
         )
         set_submission_state(job, SubmissionState.QUEUED)
         transaction.on_commit(partial(wake, job.queue))

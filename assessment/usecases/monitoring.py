@@ -7,8 +7,9 @@ from datetime import datetime, timedelta
 
 from celery import current_app
 from django.conf import settings
-from django.db.models import Count, Min, Q, QuerySet, Sum
-from django.db.models.functions import Now
+from django.db.models import Count, Exists, IntegerField, Min, OuterRef, Q, QuerySet, Sum
+from django.db.models.functions import Coalesce, Now
+from django.db.models.lookups import Exact
 
 from assessment.models import Job, JobState, Queue, Worker
 from assessment.models.job import OPEN_STATES
@@ -51,10 +52,21 @@ def queues() -> list[QueueState]:
 
 
 def failures(user: access.Viewer) -> QuerySet[Job]:
-    """Those that an organiser can do something about, so not a team's bad files."""
+    """Those that an organiser can do something about: not a team's bad files, nor work redone."""
     failed = access.jobs(user).filter(state=JobState.FAILED)
     of_a_team = Q(kind="score", is_input_at_fault=True, submission__is_from_organisers=False)
-    return failed.exclude(of_a_team).order_by("-finished")
+    same = [
+        Exact(
+            Coalesce(name, 0, output_field=IntegerField()),
+            Coalesce(OuterRef(name), name, 0, output_field=IntegerField()),
+        )
+        for name in ("challenge", "build", "submission")
+    ]
+    same_order = Q(arguments=OuterRef("arguments")) | Q(kind="publish")
+    redone = Job.objects.filter(
+        *same, same_order, kind=OuterRef("kind"), pk__gt=OuterRef("pk"), state=JobState.DONE
+    )
+    return failed.exclude(of_a_team).exclude(Exists(redone)).order_by("-finished")
 
 
 def place_in_queue(job: Job) -> int:

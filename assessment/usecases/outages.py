@@ -12,7 +12,7 @@ from django.conf import settings
 
 DISK_FULL = "The server's disk is full."
 DATABASE_AWAY = "The database cannot be reached."
-STORAGE_AWAY = "The file storage cannot be reached, or is full."
+STORAGE_AWAY = "The file storage cannot be reached, is full, or refuses the site's keys."
 
 # Uploads are refused while this much is left, so that what was accepted can still be scored.
 RESERVED_BYTES = 256 << 20
@@ -49,12 +49,11 @@ def require_room(size: int) -> None:
 
 
 def _is_bucket_away(error: BaseException) -> bool:
+    """Expired keys too, or one worker would fail every job in the queue."""
     if isinstance(error, bucket.ClientError):
-        status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode", 0)
-        return bool(status >= 500 or status == 429)
-    kinds = bucket.ConnectionError, bucket.HTTPClientError, bucket.IncompleteReadError
+        return error.response.get("Error", {}).get("Code") not in ("404", "NoSuchKey")
     # boto3 wraps the last of a download's tries in an error of its own.
-    return isinstance(error, kinds) or hasattr(error, "last_exception")
+    return isinstance(error, bucket.BotoCoreError) or hasattr(error, "last_exception")
 
 
 def _chain(error: BaseException | None) -> Iterator[BaseException]:

@@ -21,7 +21,7 @@ from django.utils.module_loading import import_string
 from assessment.models import Challenge, Job, JobState
 from assessment.models.storage import NewerFormatError, leaving_no_strays
 from assessment.scoring.errors import InputError
-from assessment.usecases import jobs, leases, outages
+from assessment.usecases import jobs, leases, outages, tidying
 
 logger = logging.getLogger(__name__)
 
@@ -51,8 +51,11 @@ class Claim:
     def held(self) -> QuerySet[Job]:
         return jobs.held_by(self.job.claim).filter(pk=self.job.pk)
 
+    def renew(self, **fields: Any) -> bool:
+        return bool(self.held.update(lease_until=leases.end(), not_before=None, **fields))
+
     def report(self, **fields: Any) -> None:
-        if not self.held.update(lease_until=leases.end(), **fields):
+        if not self.renew(**fields):
             raise ClaimLostError
 
     @contextmanager
@@ -91,6 +94,7 @@ def claim_next(queue: str) -> Claim | None:
             stage="",
             started=timezone.now(),
             lease_until=leases.end(),
+            not_before=None,
         )
         if claimed := Job.objects.filter(pk=job.pk, claim=mine).first():
             return Claim(claimed)
@@ -102,7 +106,7 @@ def run(claim: Claim, around: Surroundings = nullcontext) -> None:
     try:
         with (
             around(job),
-            leases.renewing(lambda: claim.held.update(lease_until=leases.end())),
+            leases.renewing(claim.renew),
             leaving_no_strays(),
         ):
             import_string(settings.JOB_HANDLERS[job.kind])(claim)
@@ -116,6 +120,8 @@ def run(claim: Claim, around: Surroundings = nullcontext) -> None:
 def _record_fault(claim: Claim, error: Exception) -> None:
     trace = "".join(traceback.format_exception(error)).replace("\0", "")
     if outage := outages.cause_of(error):
+        if outage == outages.DISK_FULL:
+            tidying.trim_copies(is_urgent=True)
         jobs.postpone(claim.held, outage, trace)
     elif isinstance(error, InputError):
         logger.info("%s refused its input", claim.job)

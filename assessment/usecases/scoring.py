@@ -28,13 +28,14 @@ from assessment.models import (
     SubmissionState,
 )
 from assessment.models.bulk import insert_rows
-from assessment.models.storage import local_path, versioned
+from assessment.models.storage import versioned
 from assessment.scoring import benchmark as scoring
 from assessment.scoring.annotations import Annotations
 from assessment.scoring.arrays import Floats
 from assessment.scoring.comparison import RESAMPLES, SEED, interval
 from assessment.scoring.evaluation import Evaluation as Scorer
 from assessment.scoring.protocol import ALL, MODES
+from assessment.stores import store
 from assessment.usecases import jobs, live, teams
 from assessment.usecases.loading import Loaded, load, load_challenge, parsed
 from assessment.usecases.running import Claim
@@ -131,7 +132,8 @@ def _read(claim: Claim, loaded: Loaded) -> Annotations:
     """Store the parsed form and the report. Each further model becomes its own submission."""
     first = claim.job.submission
     assert first
-    readings = loaded.reader.read(local_path(first.file), first.file_name)
+    with store().passing_copy(str(first.file)) as path:
+        readings = loaded.reader.read(path, first.file_name)
     submissions = [first, *(copy(first) for _ in readings[1:])]
     for submission, reading in zip(submissions, readings, strict=True):
         submission.report, submission.keywords = reading.report.to_dict(), reading.report.keywords

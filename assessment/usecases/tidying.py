@@ -8,7 +8,7 @@ from pathlib import Path
 from django.conf import settings
 
 from assessment.models import Job, JobState
-from assessment.usecases import uploading
+from assessment.usecases import outages, uploading
 from assessment.usecases.watched import SCRATCH_PREFIX
 
 IN_USE_SECONDS = 3600
@@ -28,14 +28,17 @@ def remove_scratch() -> None:
                 shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink()
 
 
-def trim_copies() -> None:
+def trim_copies(is_urgent: bool = False) -> None:
     """Keep the copies of a bucket's files that were used last, up to the size that is allowed."""
     copies = []
     for path in settings.COPIES_FOLDER.glob("*/*"):
         with suppress(FileNotFoundError):
             copies.append((path.stat().st_mtime, path.stat().st_size, path.parent))
-    total = 0
+    total, is_urgent = 0, is_urgent or outages.free_bytes() < outages.RESERVED_BYTES
+    allowed, in_use = (
+        (0, IN_USE_SECONDS / 6) if is_urgent else (settings.COPIES_BYTES, IN_USE_SECONDS)
+    )
     for used, size, folder in sorted(copies, reverse=True):
         total += size
-        if total > settings.COPIES_BYTES and time.time() - used > IN_USE_SECONDS:
+        if total > allowed and time.time() - used > in_use:
             shutil.rmtree(folder, ignore_errors=True)

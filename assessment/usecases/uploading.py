@@ -6,7 +6,7 @@ import re
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import timedelta
+from datetime import datetime, timedelta
 from itertools import chain
 from typing import Any
 
@@ -28,7 +28,7 @@ from assessment.usecases import leases, outages, submitting, teams
 KEPT_FOR = timedelta(days=2)
 UNFINISHED_PER_TEAM = 10
 PIECE_BYTES = 8 << 20
-# If the server fails while it makes a receipt, a repeated request keeps the time of the first.
+# For this long, a receipt bears the time of the last byte, so that no fault makes an upload late.
 GRACE = timedelta(minutes=15)
 
 
@@ -52,6 +52,9 @@ def begin(
     own = Upload.objects.filter(user=user, team=teams.team_of(user, challenge), method=name, **same)
     if being_scored := own.filter(submission__state__in=("queued", "scoring")).first():
         return being_scored  # a command that was broken off while it waited spends no more quota
+    whole = own.filter(submission=None, completed__gt=timezone.now() - GRACE).first()
+    if fingerprint and whole:
+        return whole
     team = submitting.team_that_may_submit(user, challenge)
     if size > limits.UPLOAD_BYTES:
         raise InputError(submitting.TOO_LARGE)
@@ -78,13 +81,15 @@ def append(upload: Upload, offset: int, size: int, read: Callable[[int], bytes])
         raise InputError(f"The file is longer than the {upload.size:,} bytes announced.")
     while content := read(PIECE_BYTES):
         piece = UploadPiece(upload=upload, offset=offset, size=len(content))
+        arrived, offset = timezone.now(), offset + piece.size
         with leaving_no_strays():
             piece.file.save("piece", ContentFile(content), save=False)
             with transaction.atomic():
                 _lock(upload)
-                _expect(upload, offset)
+                _expect(upload, piece.offset)
                 piece.save()
-        offset += piece.size
+                if offset == upload.size:
+                    Upload.objects.filter(pk=upload.pk).update(completed=arrived)
 
 
 def finish(upload: Upload) -> Submission:
@@ -104,7 +109,7 @@ def sweep() -> None:
 
 @leaving_no_strays()
 def _submit(upload: Upload) -> None:
-    team, received = upload.team, upload.completed
+    team, received = upload.team, _time_received(upload)
     if submitting.team_that_may_submit(upload.user, team.challenge, received) != team:
         raise InputError("The upload was begun for another team.")
     if not store().is_remote:
@@ -131,20 +136,26 @@ def _submit(upload: Upload) -> None:
 @contextmanager
 def _held(upload: Upload) -> Iterator[None]:
     """Joining a large file takes minutes, in which an impatient client asks again."""
-    own, now = Upload.objects.filter(pk=upload.pk), timezone.now()
-    is_free = Q(lease_until=None) | Q(lease_until__lt=Now())
+    own, is_free = (
+        Upload.objects.filter(pk=upload.pk),
+        Q(lease_until=None) | Q(lease_until__lt=Now()),
+    )
     if not own.filter(is_free, submission=None).update(lease_until=leases.end()):
         raise OffsetError("Another request is still working on this upload.")
-    own.exclude(completed__gt=now - GRACE).update(completed=now)
-    upload.refresh_from_db()
     try:
         with leases.renewing(lambda: own.update(lease_until=leases.end())):
             yield
-    except InputError:
-        own.update(completed=None)  # a refusal reserves no time
-        raise
     finally:
         own.update(lease_until=None)
+
+
+def _time_received(upload: Upload) -> datetime:
+    """Not from before a reveal, or a team could park several files and then submit the best."""
+    completed, now = upload.completed, timezone.now()
+    if not completed or now - completed > GRACE:
+        return now
+    reveals = upload.team.challenge.benchmarks.filter(revealed__range=(completed, now))
+    return now if reveals.exists() else completed
 
 
 def _lock(upload: Upload) -> None:

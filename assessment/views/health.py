@@ -8,6 +8,7 @@ from django.template.loader import render_to_string
 from django.views.decorators.cache import never_cache
 
 from assessment.usecases import monitoring, outages
+from assessment.views.body_limit import View
 
 
 @never_cache
@@ -18,6 +19,11 @@ def pages(request: HttpRequest) -> HttpResponse:
 @never_cache
 def everything(request: HttpRequest) -> HttpResponse:
     return _verdict(monitoring.EVERYTHING)
+
+
+def under_any_name(get_response: View) -> View:
+    """A load balancer asks each machine by its address, which is none of the site's names."""
+    return lambda request: (pages if request.path == "/health/" else get_response)(request)
 
 
 def server_error(request: HttpRequest) -> HttpResponse:

@@ -27,9 +27,17 @@ from cafa_site import schema
 from cafa_site.backups import FOLDERS, FORMAT, MANIFEST, RECORDS, records
 
 
-def restore(content: IO[bytes], advance: Callable[[int, int], None]) -> dict[str, Any]:
+def restore(
+    content: IO[bytes], advance: Callable[[int, int], None], adopts_files: bool
+) -> dict[str, Any]:
     """Gives the backup's manifest."""
     _require_empty_site()
+    if not adopts_files and store().listing():
+        raise InputError(
+            "The storage already holds files, and two sites that shared them would delete each "
+            "other's. Point CAFA_HOME or CAFA_STORAGE_URL at a new place. If they are from a "
+            "restore that failed, or from a site that will not run again, add --adopt-files."
+        )
     archive, manifest = _checked(content)
     with archive, tempfile.TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as scratch:
         path = Path(archive.extract(RECORDS, scratch))

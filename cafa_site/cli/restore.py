@@ -10,7 +10,10 @@ from cafa_site.cli.site import open_site
 
 @click.command("restore")
 @click.argument("backup", type=click.File("rb"))
-def command(backup: IO[bytes]) -> None:
+@click.option(
+    "--adopt-files", is_flag=True, help="Take over a storage that no other site will use."
+)
+def command(backup: IO[bytes], adopt_files: bool) -> None:
     """Fill an empty site from `cafa backup`'s file. With -, read it from standard input.
 
     Its database and storage may be of other kinds than those that the backup came from.
@@ -26,7 +29,7 @@ def command(backup: IO[bytes]) -> None:
     ):
         if not backup.seekable():  # a zip file's index is at its end
             shutil.copyfileobj(backup, spool)
-        manifest = restore(backup if backup.seekable() else spool, advance)
+        manifest = restore(backup if backup.seekable() else spool, advance, adopt_files)
     challenges = ", ".join(manifest["challenges"]) or "none"
     when = manifest["created"][:16].replace("T", " ")
     click.echo(f"Restored the site as it was on {when} UTC. Challenges: {challenges}.")

@@ -1,6 +1,8 @@
 """Start Django, for the commands that need the database."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import click
 
@@ -28,3 +30,16 @@ def open_site(migrate: bool = False) -> None:
     schema.refuse_newer(connection, "The database")
     if migrate:
         schema.migrate(connection)
+    click.get_current_context().with_resource(_explaining_outages())
+
+
+@contextmanager
+def _explaining_outages() -> Iterator[None]:
+    from assessment.usecases import outages
+
+    try:
+        yield
+    except Exception as error:
+        if cause := outages.cause_of(error):
+            raise click.ClickException(f"{cause} ({str(error).strip()})") from None
+        raise

@@ -14,12 +14,19 @@ def health(rig):
 
 def test_the_broker_restarts_empty(rig):
     with rig.in_mid_job("before the broker died", gate="started"):
+        also_running = rig.upload("it keeps the other process busy")
+        eventually(lambda: len(list(rig.gates.glob("started.*"))) == 2)
         lost_message = rig.upload("its message is lost")
         rig.services.broker.crash()
         unsent_message = rig.upload("its message is never sent")
         assert health(rig)["broker"] is False
         rig.services.broker.start()
-    for receipt in (lost_message, unsent_message, rig.upload("after the broker came back")):
+    for receipt in (
+        also_running,
+        lost_message,
+        unsent_message,
+        rig.upload("after the broker came back"),
+    ):
         rig.expect_scored_once(receipt)
 
 

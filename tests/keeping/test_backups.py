@@ -51,4 +51,6 @@ def test_nothing_is_overwritten_and_no_damage_goes_unnoticed(saved, tmp_path):
         archive.writestr("backup.json", '{"format": 2}')
     assert "later release" in refusal(empty, "restore", other)
     assert not any((empty.home / "storage").iterdir())
-    assert "had lost 1 files" in empty.cafa("restore", backup)
+    (empty.home / "storage" / "of another site").touch()
+    assert "already holds files" in refusal(empty, "restore", backup)
+    assert "had lost 1 files" in empty.cafa("restore", backup, "--adopt-files")

@@ -87,6 +87,9 @@ def test_djangos_checks_for_deployment_are_clean(tmp_path):
     [
         ({"CAFA_STORAGE_URL": "s3://bucket"}, "must share CAFA_SECRET_KEY"),
         ({"CAFA_STORAGE_URL": "https://host/bucket", "CAFA_SECRET_KEY": "x"}, "s3://bucket"),
+        ({"CAFA_DATABASE_URL": "postgres://me:se/cret@127.0.0.1/site"}, "write / as %2F"),
+        ({"CAFA_LOG_LEVEL": "warnings"}, "CAFA_LOG_LEVEL must be"),
+        ({"CAFA_TRAINING_MINUTES": "inf"}, "CAFA_TRAINING_MINUTES must be a number"),
         ({"CAFA_JOB_MEMORY_GB": "8G"}, "CAFA_JOB_MEMORY_GB must be a number"),
     ],
 )

@@ -1,7 +1,7 @@
 import pytest
 
 from assessment.models import Job, Submission
-from assessment.usecases import jobs, monitoring, rules, running
+from assessment.usecases import jobs, monitoring, rules, running, submitting
 from tests import small
 
 PAGE = "/admin/assessment/worker/"
@@ -62,3 +62,12 @@ def test_the_api_has_the_same(failed, organiser):
 def test_a_team_sees_its_place_in_the_queue(upload, owner):
     *_, third = (upload(small.POOR, name, wait=False) for name in "abc")
     assert "behind 2 other jobs" in owner.get(third["page"]).text
+
+
+def test_a_failure_leaves_the_list_once_its_work_is_redone(challenge, organiser, work):
+    for _ in range(2):
+        submitting.rescore(Submission.objects.all())
+    jobs.close(running.claim_next("scoring").held, "failed", "It broke.")
+    assert monitoring.failures(organiser.user).count() == 1
+    work()
+    assert monitoring.failures(organiser.user).count() == 0

@@ -94,27 +94,24 @@ def test_a_large_body_is_kept_piece_by_piece(announce, owner, monkeypatch):
     assert owner.get(f"{receipt['url']}file/").getvalue() == CONTENT
 
 
-@pytest.mark.parametrize(("minutes_later", "status"), [(1, 201), (16, 400)])
+@pytest.mark.parametrize(("minutes_later", "is_taken"), [(1, True), (16, False)])
 def test_a_fault_at_the_deadline_does_not_make_an_upload_late(
-    announce, owner, monkeypatch, minutes_later, status
+    announce, owner, monkeypatch, minutes_later, is_taken
 ):
     Challenge.objects.get().benchmarks.update(revealed=None)
     send(owner, upload := announce(), 0, CONTENT)
-    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr("assessment.usecases.submitting.accept", lambda *_: 1 / 0)
-        owner.post(f"{upload['url']}finish/")
     Challenge.objects.update(deadline=(deadline := timezone.now()))
     monkeypatch.setattr(timezone, "now", lambda: deadline + timedelta(minutes=minutes_later))
-    assert owner.post(f"{upload['url']}finish/").status_code == status
+    assert (announce().get("url") == upload["url"]) == is_taken
+    assert owner.post(f"{upload['url']}finish/").status_code == (201 if is_taken else 400)
 
 
-def test_a_refused_request_reserves_no_time(announce, owner):
-    Challenge.objects.get().benchmarks.update(revealed=None)
+def test_a_file_that_was_parked_until_the_reveal_is_post_hoc(announce, owner, work, board):
     send(owner, upload := announce(), 0, CONTENT)
-    Challenge.objects.update(total_quota=0)
-    assert owner.post(f"{upload['url']}finish/").status_code == 400
-    Challenge.objects.update(total_quota=None, deadline=timezone.now())
-    assert "closed on" in owner.post(f"{upload['url']}finish/").json()["detail"]
+    Challenge.objects.get().benchmarks.update(revealed=(now := timezone.now()), deadline=now)
+    owner.post(f"{upload['url']}finish/")
+    work()
+    assert board()["run"]["unranked"] == "post_hoc"
 
 
 def test_only_one_request_at_a_time_joins_the_pieces(announce, owner):

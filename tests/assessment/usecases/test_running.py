@@ -2,11 +2,12 @@ import errno
 from datetime import timedelta
 
 import pytest
+from botocore.exceptions import ClientError
 from django.utils import timezone
 
 from assessment.models import Evaluation, Job, Submission
 from assessment.stores import store
-from assessment.usecases import jobs, running
+from assessment.usecases import jobs, outages, rules, running
 from tests import small
 
 
@@ -121,7 +122,7 @@ def test_an_outage_costs_no_attempt_and_leaves_no_stray_file(waiting, work, monk
 def test_an_outage_that_never_ends_fails_the_job(waiting, work, monkeypatch):
     monkeypatch.setattr("assessment.usecases.scoring._evaluate", fill_the_disk)
     work()
-    Job.objects.update(held_up_since=timezone.now() - jobs.LONGEST_OUTAGE)
+    Job.objects.update(lost_to_outages=jobs.LONGEST_OUTAGE)
     let_leases_lapse()
     work()
     assert state(waiting) == "failed"
@@ -141,3 +142,46 @@ def test_a_lost_file_is_not_blamed_on_its_team(waiting, work):
     assert state(waiting) == "failed"
     assert "stored file is gone" in waiting.error
     assert not waiting.jobs.get().is_input_at_fault
+
+
+def test_a_long_job_outlives_outages_that_are_days_apart(waiting):
+    for _ in range(5):
+        claim = running.claim_next("scoring")
+        claim.held.update(started=timezone.now() - timedelta(days=2))
+        jobs.postpone(claim.held, outages.DATABASE_AWAY)
+        let_leases_lapse()
+    assert waiting.jobs.values_list("state", "attempts").get() == ("queued", 0)
+
+
+def test_a_worker_that_renews_at_the_last_call_keeps_its_job(waiting):
+    claim = running.claim_next("scoring")
+    claim.held.update(lease_until=timezone.now() - timedelta(minutes=5))
+    assert running.claim_next("scoring") is None
+    jobs.call_the_silent()
+    assert running.claim_next("scoring") is None
+    assert claim.held.get().not_before
+    claim.report()
+    assert claim.held.values_list("not_before", "attempts").get() == (None, 1)
+
+
+def test_refused_keys_are_no_fault_of_the_job(waiting, work, monkeypatch):
+    def refuse(*_):
+        raise ClientError({"Error": {"Code": "ExpiredToken"}}, "GetObject")
+
+    monkeypatch.setattr("assessment.usecases.scoring._evaluate", refuse)
+    work()
+    assert waiting.jobs.values_list("state", "attempts").get() == ("queued", 0)
+
+
+def test_a_change_of_rules_that_is_tried_again_does_not_undo_a_later_one(
+    challenge, organiser, work
+):
+    rules.change(organiser.user, challenge, {"protocol_settings": {"count_roots": True}})
+    jobs.give_back(running.claim_next("building").held, "It broke.")
+    rules.change(organiser.user, challenge, {"protocol_settings": {"propagation": "fill"}})
+    work()
+    let_leases_lapse()
+    work()
+    protocol = challenge.benchmarks.first().protocol
+    assert (protocol.propagation, protocol.count_roots) == ("fill", False)
+    assert set(challenge.jobs.values_list("state", flat=True)) == {"done"}
