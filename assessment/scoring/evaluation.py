@@ -10,7 +10,7 @@ from threadpoolctl import ThreadpoolController
 
 from assessment.scoring import curves
 from assessment.scoring.annotations import Annotations
-from assessment.scoring.arrays import Floats, Ints
+from assessment.scoring.arrays import Bytes, Floats, Ints
 from assessment.scoring.aspects import OVERALL
 from assessment.scoring.benchmark import Benchmark, Board
 from assessment.scoring.cap import within_cap
@@ -178,8 +178,10 @@ class Evaluation:
                     best = curves.best(metric, by_threshold)
                     values[mode, metric] = np.where(totals.proteins[:, 0] > 0, best, np.nan)
                 if mode in rankings:
-                    drawn = np.ascontiguousarray(multiplicity.T * included[mode])
-                    values[mode, "auroc"] = rankings[mode].mean_auroc(drawn).astype(np.float32)
+                    drawn = np.ascontiguousarray(multiplicity.astype(np.uint8).T) * included[mode]
+                    values[mode, "auroc"] = (
+                        rankings[mode].mean_auroc(drawn, np.float32).astype(np.float32)
+                    )
             return values
 
         # One BLAS thread per piece keeps the order of additions fixed.
@@ -250,8 +252,8 @@ def mean_over_aspects(parts: Sequence[Resampled]) -> Resampled:
     return {key: np.mean([part[key] for part in parts], axis=0) for key in parts[0]}
 
 
-def _once_each(proteins: Ints) -> Floats:
-    return np.ones((len(proteins), 1))
+def _once_each(proteins: Ints) -> Bytes:
+    return np.ones((len(proteins), 1), np.uint8)
 
 
 def _distinct_thresholds(per_protein: Floats, series: Sequence[str]) -> Floats:

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from assessment.scoring.annotations import Annotations
-from assessment.scoring.arrays import Floats, Ints, Mask
+from assessment.scoring.arrays import Bytes, Floats, Ints, Mask
 from assessment.scoring.benchmark import AspectTruth
 from assessment.scoring.compiled import kernel
 from assessment.scoring.protocol import Protocol
@@ -30,18 +30,19 @@ class TermRankings:
     levels: Ints  # they stand in for the scores, and are 0 for the score 0
     labels: Ints
 
-    def aurocs(self, multiplicity: Floats) -> Floats:
+    def aurocs(self, multiplicity: Bytes, precision: type[np.floating] = np.float64) -> Floats:
         """terms × samples, from how often each sample holds each protein (proteins × samples).
 
-        NaN where a sample has no positive or no negative for the term.
+        NaN where a sample has no positive or no negative for the term. `multiplicity` is in bytes,
+        since its rows are read in any order and so must fit in the cache.
         """
-        aurocs = np.empty((len(self.terms), multiplicity.shape[1]), multiplicity.dtype)
+        aurocs = np.empty((len(self.terms), multiplicity.shape[1]), precision)
         entries = (self.offsets, self.proteins, self.levels, self.labels)
-        _aurocs(entries, multiplicity, multiplicity.sum(axis=0), aurocs)
+        _aurocs(entries, multiplicity, multiplicity.sum(axis=0, dtype=precision), aurocs)
         return aurocs
 
-    def mean_auroc(self, multiplicity: Floats) -> Floats:
-        aurocs = self.aurocs(multiplicity)
+    def mean_auroc(self, multiplicity: Bytes, precision: type[np.floating] = np.float64) -> Floats:
+        aurocs = self.aurocs(multiplicity, precision)
         with np.errstate(invalid="ignore"):
             return np.asarray(np.nansum(aurocs, axis=0) / np.isfinite(aurocs).sum(axis=0))
 
@@ -88,7 +89,7 @@ class Pairs:
         eligible = np.flatnonzero((enough & (positives + known < len(proteins)))[:-1])
         room = min(len(entries), len(eligible) * len(proteins)) + 1
         kept_offsets, kept = np.zeros(len(eligible) + 1, np.int64), np.empty((3, room), np.int32)
-        _keep_entries(offsets, entries, eligible, place, kept_offsets, kept)
+        _keep_entries((offsets, entries), eligible, place, len(proteins), (kept_offsets, kept))
         return TermRankings(frequent[eligible], positives[eligible], kept_offsets, *kept)
 
     @cached_property
@@ -135,8 +136,8 @@ class Pairs:
         ]
         found = np.empty((sum(source.sizes.sum() for source, *_ in sources) + 1, 3), np.int32)
         size, term_count = 0, len(self._frequent)
-        for source, *facts in sources:
-            rows = (source.starts, source.ends, source.terms, *facts)
+        for source, own_levels, is_positive in sources:
+            rows = (source.starts, source.ends, source.terms, own_levels, is_positive)
             size = _gather_entries(rows, self._places, term_count, found, size)
         by_rank, by_term = np.empty((size, 3), np.int32), found[:size]
         _sort_entries(found[:size], _RANK, np.zeros(2 * count + 1, np.int64), by_rank)
@@ -205,9 +206,10 @@ def _sort_entries(entries: Ints, column: int, offsets: Ints, out: Ints) -> None:
 
 @kernel
 def _keep_entries(
-    offsets: Ints, entries: Ints, terms: Ints, place: Ints, out_offsets: Ints, out: Ints
+    given: tuple[Ints, Ints], terms: Ints, place: Ints, protein_count: int, kept: tuple[Ints, Ints]
 ) -> None:
     """Gives the columns of TermRankings."""
+    (offsets, entries), (out_offsets, out) = given, kept
     size = 0
     for number in range(len(terms)):
         for entry in range(offsets[terms[number]], offsets[terms[number] + 1]):
@@ -215,12 +217,30 @@ def _keep_entries(
             label = POSITIVE if rank & 1 else NEGATIVE if rank else KNOWN
             out[0, size], out[1, size], out[2, size] = protein, rank >> 1, label
             size += protein >= 0
+        if size - out_offsets[number] == protein_count:
+            size = _lowest_as_unscored(out, out_offsets[number], size)
         out_offsets[number + 1] = size
 
 
 @kernel
+def _lowest_as_unscored(out: Ints, start: int, end: int) -> int:
+    """Where no protein is unscored, the lowest may as well be. For Naive, that is all of them."""
+    levels, labels = out[1], out[2]
+    last = end - 1
+    while labels[last] == KNOWN:
+        last -= 1
+    lowest, size = levels[last], last
+    while size > start and levels[size - 1] == lowest:
+        size -= 1
+    for entry in range(size, end):
+        out[0, size], levels[size], labels[size] = out[0, entry], 0, labels[entry]
+        size += labels[size] != NEGATIVE
+    return size
+
+
+@kernel
 def _aurocs(
-    entries: tuple[Ints, Ints, Ints, Ints], multiplicity: Floats, total: Floats, aurocs: Floats
+    entries: tuple[Ints, Ints, Ints, Ints], multiplicity: Bytes, total: Floats, aurocs: Floats
 ) -> None:
     """1 − the share of (positive, negative) pairs in the wrong order, where a tie counts half."""
     offsets, proteins, levels, labels = entries
@@ -263,15 +283,15 @@ def _aurocs(
 
 
 @kernel
-def _add_rows(into: Floats, table: Floats, rows: Ints, first: int, end: int) -> None:
+def _add_rows(into: Floats, table: Bytes, rows: Ints, first: int, end: int) -> None:
     """Four at a time, which spares three of every four writes."""
     while first + 4 <= end:
         a, b, c, d = rows[first], rows[first + 1], rows[first + 2], rows[first + 3]
         for column in range(len(into)):
-            into[column] += (
+            into[column] += np.float32(
                 table[a, column] + table[b, column] + table[c, column] + table[d, column]
             )
         first += 4
     for row in rows[first:end]:
         for column in range(len(into)):
-            into[column] += table[row, column]
+            into[column] += np.float32(table[row, column])

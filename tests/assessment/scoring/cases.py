@@ -8,6 +8,8 @@ from assessment.scoring.protocol import Protocol
 from tests import small
 from tests.assessment.scoring import plain
 
+DENSE = range(30, 38)  # seeds with which most terms have a score for every protein
+
 
 class Case:
     def __init__(self, seed, folder, proteins=24):
@@ -49,7 +51,7 @@ class Case:
         scale = random.choice([10, 100, 1000])  # coarse scores tie, and lie on the thresholds
         self.scores = {
             protein: {term: Fraction(random.randint(1, scale), scale) for term in terms}
-            for protein, terms in annotations(0, 9).items()
+            for protein, terms in annotations(*(22, 24) if seed in DENSE else (0, 9)).items()
         }
         self.rows = [
             (p, t, float(s)) for p, scores in self.scores.items() for t, s in scores.items()

@@ -8,10 +8,10 @@ from assessment.scoring.evaluation import Evaluation
 from assessment.scoring.protocol import METRICS, MODES
 from assessment.scoring.resampling import Resampler
 from tests.assessment.scoring import plain
-from tests.assessment.scoring.cases import Case
+from tests.assessment.scoring.cases import DENSE, Case
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", [*range(30), *DENSE])
 def test_every_metric_on_a_random_challenge(seed, tmp_path):
     case = Case(seed, tmp_path)
     assessment, protocol = case.scorer.evaluate(case.rows), case.protocol
@@ -41,7 +41,7 @@ def test_every_metric_on_a_random_challenge(seed, tmp_path):
             assert row["auroc"] == (pytest.approx(fmean(aurocs)) if aurocs else None)
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", [*range(8), *DENSE[:4]])
 def test_a_resample_is_the_metric_of_the_proteins_drawn(seed, tmp_path):
     case = Case(seed, tmp_path)
     benchmark, board = case.scorer.benchmark, Board("first")
