@@ -1,9 +1,22 @@
 """A site with the small challenge, whose jobs run when a test says so."""
 
+from copy import deepcopy
+from uuid import uuid4
+
 import pytest
 from django.core.cache import caches
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
+
+
+@pytest.fixture
+def own_store(settings):
+    """For tests that list every stored file."""
+    stores = deepcopy(settings.STORAGES)
+    stores["default"]["OPTIONS"]["location"] = (
+        f"{stores['default']['OPTIONS']['location']}-{uuid4().hex}"
+    )
+    settings.STORAGES = stores
 
 
 @pytest.fixture

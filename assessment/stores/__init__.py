@@ -39,8 +39,11 @@ class Store(Storage, ABC):
     def read_range(self, name: str, start: int, size: int) -> bytes: ...
 
     @abstractmethod
+    def walk(self, folder: str = "") -> Iterator[tuple[str, Listed]]:
+        """Every file below a folder, with its whole name."""
+
     def listing(self, folder: str = "") -> dict[str, Listed]:
-        """Every file below a folder, by its whole name."""
+        return dict(self.walk(folder))
 
     @contextmanager
     def passing_copy(self, name: str) -> Iterator[Path]:

@@ -55,11 +55,9 @@ class BucketStore(S3Storage, Store):  # type: ignore[misc]
 
     @contextmanager
     def passing_copy(self, name: str) -> Iterator[Path]:
-        with tempfile.NamedTemporaryFile() as file:
-            with _found(name):
-                self.bucket.download_fileobj(self._normalize_name(name), file)
-            file.flush()
-            yield Path(file.name)
+        with _found(name), tempfile.TemporaryDirectory() as scratch:
+            self.bucket.download_file(self._normalize_name(name), path := f"{scratch}/copy")
+            yield Path(path)
 
     def download(self, name: str, path: Path) -> None:
         with (
@@ -79,14 +77,20 @@ class BucketStore(S3Storage, Store):  # type: ignore[misc]
         answer = self._ask("get_object", name, Range=f"bytes={start}-{start + size - 1}")
         return bytes(answer["Body"].read())
 
-    def listing(self, folder: str = "") -> dict[str, Listed]:
+    def walk(self, folder: str = "") -> Iterator[tuple[str, Listed]]:
+        """Folder by folder, since SeaweedFS 4.18 leaves files out of a long flat list."""
+        pages = self.connection.meta.client.get_paginator("list_objects_v2")
         top = f"{self.location}/"
-        objects = self.bucket.objects.filter(Prefix=f"{top}{folder}".rstrip("/") + "/")
-        return {
-            found.key.removeprefix(top): Listed(found.size, found.last_modified.timestamp())
-            for found in objects
-            if not found.key.endswith("/")
-        }
+        waiting = [f"{top}{folder}".rstrip("/") + "/"]
+        while waiting:
+            for page in pages.paginate(
+                Bucket=self.bucket_name, Prefix=waiting.pop(), Delimiter="/"
+            ):
+                waiting += [below["Prefix"] for below in page.get("CommonPrefixes", ())]
+                for one in page.get("Contents", ()):
+                    if not one["Key"].endswith("/"):
+                        listed = Listed(one["Size"], one["LastModified"].timestamp())
+                        yield one["Key"].removeprefix(top), listed
 
     def each(self, ask: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
         with ThreadPoolExecutor(_AT_ONCE) as pool:

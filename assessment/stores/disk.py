@@ -1,5 +1,6 @@
 import os
 import uuid
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
@@ -43,15 +44,12 @@ class DiskStore(FileSystemStorage, Store):
         with open(f"{self.location}/{name}", "rb", buffering=0) as file:  # noqa: PTH123
             return os.pread(file.fileno(), size, start)
 
-    def listing(self, folder: str = "") -> dict[str, Listed]:
-        found = {}
+    def walk(self, folder: str = "") -> Iterator[tuple[str, Listed]]:
         for path in self.local_path(folder).rglob("*"):
             with suppress(FileNotFoundError):  # it was a running job's scratch file
                 if path.is_file():
-                    facts = path.stat()
-                    name = path.relative_to(self.location).as_posix()
-                    found[name] = Listed(facts.st_size, facts.st_mtime)
-        return found
+                    facts, name = path.stat(), path.relative_to(self.location).as_posix()
+                    yield name, Listed(facts.st_size, facts.st_mtime)
 
 
 def _flush(path: Path) -> None:

@@ -32,7 +32,7 @@ def restore(
 ) -> dict[str, Any]:
     """Gives the backup's manifest."""
     _require_empty_site()
-    if not adopts_files and store().listing():
+    if not adopts_files and any(store().walk()):
         raise InputError(
             "The storage already holds files, and two sites that shared them would delete each "
             "other's. Point CAFA_HOME or CAFA_STORAGE_URL at a new place. If they are from a "

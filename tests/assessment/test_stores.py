@@ -33,6 +33,13 @@ def test_a_file_comes_back_byte_for_byte_in_every_way(name):
         store().stream(name)
 
 
+def test_a_listing_longer_than_a_page_is_whole():
+    folder = uuid.uuid4().hex
+    names = [f"{folder}/{number // 1005}/{number}" for number in range(1010)]
+    store("workspaces").each(lambda name: store("workspaces").save(name, ContentFile(b"x")), names)
+    assert store("workspaces").listing(folder).keys() == set(names)
+
+
 def test_a_save_that_fails_leaves_the_earlier_file(name):
     class Failing(ContentFile):
         def read(self, size=-1):

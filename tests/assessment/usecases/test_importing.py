@@ -28,6 +28,7 @@ def test_the_records_describe_the_folder(load, folder, board):
         ({f"predictions/{'x' * 61}.tsv": small.POOR}, "keep its name"),
     ],
 )
+@pytest.mark.usefixtures("own_store")
 def test_a_bad_folder_leaves_nothing_behind(load, folder, files, cause):
     before = store().listing().keys()
     with pytest.raises(InputError, match=cause):
@@ -59,6 +60,7 @@ def test_the_cafa_pi_screen_is_ranked_by_auroc(load, shared_data, tmp_path, clie
         assert client.get(f"/challenges/biofilm/{page}").status_code == 200
 
 
+@pytest.mark.usefixtures("own_store")
 def test_deleting_a_challenge_takes_its_files(
     load, folder, settings, django_capture_on_commit_callbacks
 ):

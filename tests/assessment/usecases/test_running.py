@@ -105,6 +105,7 @@ def fill_the_disk(*_):
     raise OSError(errno.ENOSPC, "No space left on device")
 
 
+@pytest.mark.usefixtures("own_store")
 def test_an_outage_costs_no_attempt_and_leaves_no_stray_file(waiting, work, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr("assessment.models.Challenge.lock", fill_the_disk)
