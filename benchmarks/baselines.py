@@ -1,4 +1,4 @@
-"""Train, time and score every baseline on a challenge folder.
+"""Train, time and score every baseline on a challenge folder, beside its own predictions.
 
 python -m benchmarks.baselines FOLDER --work DIR [--profile paper]
 """
@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from assessment.formats.sources import stem
 from assessment.scorer import Assessment, Scorer, compare
 from assessment.scoring.comparison import RESAMPLES
 from benchmarks.timing import CAFA, timed
@@ -14,7 +15,16 @@ from cafa_site.cli.options import FOLDER
 from cafa_site.cli.output import board_label, print_table
 from predictors import methods
 
-DUELS = (("tale", "naive"), ("tale-plus", "diamond"), ("tale-plus", "tale"))
+DUELS = (
+    ("tale", "naive"),
+    ("tale-plus", "diamond"),
+    ("deepgoplus", "diamond"),
+    ("esm", "gopredsim"),
+    ("esm", "tale-plus"),
+    ("ensemble", "gopredsim"),
+    ("ensemble", "tale-plus"),
+    ("ensemble", "esm"),
+)
 
 
 def _predict(name: str, folder: Path, work: Path, profile: str | None) -> Path:
@@ -50,7 +60,10 @@ def main(folder: Path, work: Path, profile: str | None) -> None:
     work.mkdir(parents=True, exist_ok=True)
     scorer = Scorer.from_folder(folder)
     assessments = {}
-    for name in methods.names():
+    for path in sorted(folder.glob("predictions/*")):
+        assessments[stem(path.name)] = scorer.evaluate(path)
+    # The ensemble goes last, or its time would hold that of all its parts.
+    for name in sorted(methods.names(), key=lambda name: name == "ensemble"):
         if advice := methods.find(name).missing():
             click.echo(f"{name}: left out. {advice}")
         else:

@@ -21,7 +21,8 @@ from predictors.neural.vocabulary import Vocabulary
 class EsmSettings(Settings):
     min_annotations: int = 10
     epochs: int = 20
-    batch_size: int = 128
+    batch_size: int = 256
+    learning_rate: float = 5e-3
     decay: bool = True
     dropout: float = 0.3
     hierarchical_loss: bool = False
@@ -29,7 +30,7 @@ class EsmSettings(Settings):
     language_model: str = "facebook/esm2_t33_650M_UR50D"  # a name on Hugging Face, or a folder
     hidden_size: int = 1024
     neighbours: int = 20
-    temperature: float = 0.05  # a neighbour whose cosine is this much lower weighs 1/e as much
+    temperature: float = 0.1  # a neighbour whose cosine is this much lower weighs 1/e as much
     # `resolved` fills these in.
     checksum: str = ""
     embedding_size: int = 1
@@ -67,7 +68,7 @@ class EsmSettings(Settings):
 
 
 _SMALL = EsmSettings(
-    epochs=12,
+    epochs=16,
     lambdas=(1.0,),
     members=1,
     retrain=False,

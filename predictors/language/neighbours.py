@@ -13,12 +13,14 @@ from assessment.scoring.names import Names
 from predictors.alignment import Matches
 from predictors.examples import Examples
 from predictors.language.cache import Embeddings
+from predictors.language.embedding import VIEWS
 from predictors.language.head import EsmSettings
 from predictors.neural.learner import Learner
 from predictors.parts import Advance, Part
 from predictors.transfer import weighted_shares
 
 _QUERIES_PER_PRODUCT = 512
+_VARIANCE_FLOOR = 0.2  # keeps whitening from blowing up directions that are mere noise
 
 
 def neighbours_part(learner: Learner, aspect: str, keep_alive: Callable[[], None]) -> Part:
@@ -33,12 +35,19 @@ def neighbours_part(learner: Learner, aspect: str, keep_alive: Callable[[], None
 
 
 class Neighbours:
-    """Nearness is the cosine of embeddings, standardised over the examples."""
+    """Nearness is the cosine of whitened embeddings.
+
+    Unwhitened, a few broad directions such as composition drown those that tell families apart.
+    """
 
     def __init__(self, examples: Examples, embeddings: Embeddings, settings: EsmSettings) -> None:
         self.examples, self.embeddings, self.settings = examples, embeddings, settings
         known = self._vectors(examples.sequences)
-        self._spread, self._mean = torch.std_mean(known, dim=0, correction=0)
+        spread, self._mean = torch.std_mean(known, dim=0, correction=0)
+        scale = 1 / (spread + 1e-4)
+        standard = (known - self._mean) * scale
+        variances, axes = torch.linalg.eigh(standard.T @ standard / len(standard))
+        self._whitening = scale[:, None] * axes / (variances + _VARIANCE_FLOOR).sqrt()
         self._known = self._directions(known)
 
     def predict(self, records: pl.DataFrame, advance: Advance) -> Annotations:
@@ -55,8 +64,8 @@ class Neighbours:
         return weighted_shares(matches, weights.flatten().numpy(), self.examples)
 
     def _vectors(self, sequences: pl.Series) -> Tensor:
-        values = self.embeddings.read(sequences).values
+        values = self.embeddings.read(sequences).values[:, : VIEWS.index("terminus")]
         return values.flatten(1).to(self.embeddings.hardware.device).float()
 
     def _directions(self, vectors: Tensor) -> Tensor:
-        return functional.normalize((vectors - self._mean) / (self._spread + 1e-4))
+        return functional.normalize((vectors - self._mean) @ self._whitening)

@@ -41,11 +41,6 @@ class Candidates:
         columns = []
         for column in (*scores, overall, smoothed / (sizes[owners] + _PRIOR_PROTEINS)):
             columns += [column, np.log(column + LOWEST_SCORE)]
-        # What a score is worth depends on the protein: how close its hits are, how much is claimed.
-        for column in scores:
-            highest = np.zeros(len(pairs))
-            np.maximum.at(highest, owners, np.where(ontology.is_root[pairs.terms], 0, column))
-            columns += [highest[owners], np.log1p(np.bincount(owners, column))[owners]]
         return cls(pairs, np.stack(columns, axis=1, dtype=np.float32))
 
     def scored(self, scores: Floats) -> Annotations:

@@ -1,4 +1,4 @@
-"""Learn how likely a candidate is to be true, and to count towards Fmax, from its features."""
+"""Learn how likely a candidate is to be true from its features."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,7 +13,6 @@ from assessment.scoring.arrays import Floats, Mask
 from predictors.ranking.candidates import Candidates, scores_at
 
 FOLDS = 4
-_USUAL_TERMS = 12
 _HIDDEN_SIZE = 32
 STEPS = 1000
 _ROWS_PER_STEP = 2048
@@ -43,14 +42,12 @@ class Ranker:
         ranker = cls([], mean, spread + 1e-3)
         features = ranker._standardised(features)
         labels = scores_at(candidates.pairs, truth) > 0
-        # Recall is a mean over proteins, so a term is worth more to a protein that has few.
-        worth = np.sqrt(_USUAL_TERMS / truth.sizes)
-        weights = resemblance[owners] * np.where(labels, worth[owners], 1)
         unseen = torch.empty(len(features))
         folds = np.cumsum(resemblance > 0) % FOLDS
         for fold in range(FOLDS):
             is_held = folds[owners] == fold
-            network = _trained(features, labels, np.where(is_held, 0, weights), fold, keep_alive)
+            weights = np.where(is_held, 0, resemblance[owners])
+            network = _trained(features, labels, weights, fold, keep_alive)
             held = torch.from_numpy(is_held)
             unseen[held] = network(features[held])[:, 0].sigmoid()
             ranker.networks.append(network)
@@ -70,6 +67,8 @@ def _trained(
     torch.manual_seed(seed)
     network = nn.Sequential(
         nn.Linear(features.shape[1], _HIDDEN_SIZE),
+        nn.SiLU(),
+        nn.Linear(_HIDDEN_SIZE, _HIDDEN_SIZE),
         nn.SiLU(),
         nn.Linear(_HIDDEN_SIZE, 1),
     )
