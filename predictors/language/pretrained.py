@@ -91,6 +91,8 @@ def _file(name: str, file: str) -> Path:
             "It is not a folder, and Hugging Face cannot be reached or refuses that name. Without "
             "a network, set language_model to a folder with config.json and model.safetensors."
         )
+    except Exception as error:  # a full disk, or any of the HTTP client's many errors
+        reason = f"The download failed ({error}). Try again."
     raise InputError(f"Cannot get the language model {name!r}. {reason}")
 
 

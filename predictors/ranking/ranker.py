@@ -13,8 +13,8 @@ from assessment.scoring.arrays import Floats, Mask
 from predictors.ranking.candidates import Candidates, scores_at
 
 FOLDS = 4
-_HIDDEN_SIZE = 32
 STEPS = 1000
+_HIDDEN_SIZE = 32
 _ROWS_PER_STEP = 2048
 _LEARNING_RATE = 1e-2
 _WEIGHT_DECAY = 0.1

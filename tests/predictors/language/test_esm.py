@@ -59,6 +59,12 @@ def test_a_saved_model_embeds_only_what_is_new_however_it_is_written(
         run("esm", motif_copy, tmp_path / "work", **SAVED)
 
 
+def test_the_gpus_profile_retrains_three_heads(esm, motif_folder):
+    prediction, scores = esm(motif_folder, profile="paper", settings={"epochs": 1})
+    assert len(prediction.details["aspects"][MFO]["members"]) == 3
+    assert len({target for target, _ in scores}) == 20
+
+
 def test_two_training_proteins_are_enough(esm, motif_copy):
     (motif_copy / "train_terms.tsv").write_text("P00000\tGO:1000004\nP00001\tGO:1000004\n")
     _, scores = esm(motif_copy)

@@ -74,6 +74,7 @@ def test_without_a_network_it_says_what_to_do(monkeypatch, tmp_path):
         (404, "RepoNotFound", "neither a folder nor a public model"),
         (404, "EntryNotFound", "has no config.json"),
         (403, "", "refuses that name"),
+        (200, "", "The download failed"),
     ],
 )
 def test_the_hubs_refusals_are_explained(monkeypatch, tmp_path, status, code, message):
@@ -81,7 +82,15 @@ def test_the_hubs_refusals_are_explained(monkeypatch, tmp_path, status, code, me
         def do_HEAD(self):
             self.send_response(status)
             self.send_header("X-Error-Code", code)
+            self.send_header("X-Repo-Commit", "0" * 40)
+            self.send_header("ETag", "a" * 40)
+            self.send_header("Content-Length", "100")
             self.end_headers()
+
+        def do_GET(self):
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(b"cut short")
 
     with HTTPServer(("127.0.0.1", 0), Hub) as hub:
         threading.Thread(target=hub.serve_forever, args=[0.01], daemon=True).start()
