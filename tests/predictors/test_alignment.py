@@ -80,7 +80,7 @@ def test_without_diamond_the_advice_is_to_install_it(motif_folder, tmp_path, mon
     lacking = [
         name for name in methods.names() if "diamond-aligner" in methods.find(name).missing()
     ]
-    assert lacking == ["diamond", "identity", "tale-plus"]
+    assert lacking == ["deepgoplus", "diamond", "ensemble", "identity", "tale-plus"]
     with pytest.raises(InputError, match="apt install diamond-aligner"):
         run("identity", motif_folder, tmp_path)
 
