@@ -3,10 +3,11 @@
 import hashlib
 import os
 import tempfile
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, cast
 
@@ -17,7 +18,7 @@ from storages.backends.s3 import S3Storage
 
 from assessment.stores import Item, Listed, Outcome, Store
 
-_AT_ONCE = 16
+_AT_ONCE, _SENT_AT_ONCE = 16, 2
 
 
 class BucketStore(S3Storage, Store):  # type: ignore[misc]
@@ -40,7 +41,17 @@ class BucketStore(S3Storage, Store):  # type: ignore[misc]
     @cached_property
     def connection(self) -> Any:
         """One for all threads: its client is safe to share, and takes 0.1 s to make."""
-        return super().connection
+        resource = super().connection
+        # A server that is sent everything at once keeps the small reads of pages waiting.
+        turns, client = threading.Semaphore(_SENT_AT_ONCE), resource.meta.client
+
+        def in_turn(send: Callable[..., Any], **request: Any) -> Any:
+            with turns:
+                return send(**request)
+
+        for name in ("put_object", "upload_part"):
+            setattr(client, name, partial(in_turn, getattr(client, name)))
+        return resource
 
     def local_path(self, name: str) -> Path:
         version = self._ask("head_object", name)["ETag"] if self._files_change else ""

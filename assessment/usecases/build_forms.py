@@ -132,5 +132,5 @@ class PublishForm(forms.Form):
         "challenge's deadline and before the reveal.",
     )
     only_naive = forms.BooleanField(
-        required=False, help_text="Run Naive alone. The other baselines can take hours."
+        required=False, help_text="Run Naive alone. The others take hours, and ESM-2 is a download."
     )
