@@ -31,7 +31,7 @@ from benchmarks.workloads import Workloads
 from cafa_site.cli.options import FOLDER
 from cafa_site.client import PIECE_BYTES
 
-CLIENTS, READERS, FOR_THROUGHPUT = 50, 10, 40
+CLIENTS, READERS, FOR_THROUGHPUT = 50, 10, 30
 _SCORES = """
 import json
 done = Job.objects.filter(kind="score", state="done", pk__gt={after})

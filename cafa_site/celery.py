@@ -19,6 +19,7 @@ def give_way(**signal: Any) -> None:
 
     When memory runs out, the kernel is to kill a job, and not the site or its database.
     """
-    os.nice(5 if "scoring" in app.amqp.queues.consume_from else 12)
+    [queue, *_] = app.amqp.queues.consume_from
+    os.nice({"scoring": 5, "analysis": 19}.get(queue, 12))
     with suppress(OSError):
         Path("/proc/self/oom_score_adj").write_text("1000")

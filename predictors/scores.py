@@ -7,9 +7,11 @@ import numpy as np
 
 from assessment.scoring.annotations import Annotations
 from assessment.scoring.arrays import Floats, Ints
+from assessment.scoring.compiled import slices
 from assessment.scoring.names import ABSENT, Names
 from predictors.task import LOWEST_SCORE
 
+_PROTEINS_PER_PIECE = 2048
 DECIMALS = 5  # finer than any protocol's thresholds, and short in a file
 
 
@@ -27,9 +29,15 @@ def from_matrix(proteins: Names, terms: Ints, matrix: Floats) -> Annotations:
 
 def merged(aspects: Sequence[Annotations]) -> Annotations:
     """One prediction from those for the same proteins in each aspect."""
-    return Annotations.from_rows(
-        aspects[0].proteins,
-        np.concatenate([part.owners for part in aspects]),
-        np.concatenate([part.terms[part.rows] for part in aspects]),
-        np.concatenate([part.scores[part.rows] for part in aspects]),
-    )
+
+    def joined(piece: slice) -> Annotations:  # a few at a time, to spare memory
+        parts = [aspect.take(piece) for aspect in aspects]
+        return Annotations.from_rows(
+            parts[0].proteins,
+            np.concatenate([part.owners for part in parts]),
+            np.concatenate([part.terms[part.rows] for part in parts]),
+            np.concatenate([part.scores[part.rows] for part in parts]),
+        )
+
+    pieces = map(joined, slices(len(aspects[0]), _PROTEINS_PER_PIECE))
+    return Annotations.join(aspects[0].proteins, list(pieces))

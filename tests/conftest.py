@@ -15,6 +15,8 @@ SHARED_DATA = Path(
 
 # Workers give way to other processes, and would starve beside tests that did not.
 os.nice(19)
+# Threads that spin while they wait for each other take ten times as long on busy cores.
+os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 # Started last, these would still be running long after the others.
 LONGEST = (
@@ -22,6 +24,7 @@ LONGEST = (
     "test_deployment",
     "test_one_machine",
     "test_participant",
+    "test_demo",
     "test_installing",
 )
 

@@ -38,7 +38,8 @@ class Build(models.Model):
             return "published"
         if self.jobs.latest("pk").is_open:
             return "publishing" if self.preview else "building"
-        return "ready" if self.preview else "failed"
+        self.refresh_from_db()  # its job may have ended since it was read
+        return "published" if self.published else "ready" if self.preview else "failed"
 
     def paths(self, are_results: bool) -> dict[str, Path]:
         return {file.role: file.path for file in self.files.filter(is_result=are_results)}

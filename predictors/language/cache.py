@@ -54,10 +54,14 @@ class Vectors:
         return [(torch.arange(len(batch)), batch)]
 
 
+def embedding_key(pretrained: Pretrained) -> str:
+    return fingerprint(FORMAT, pretrained.key)
+
+
 class Embeddings:
     def __init__(self, pretrained: Pretrained, hardware: Hardware, workspace: Path) -> None:
         self.pretrained, self.hardware = pretrained, hardware
-        self.folder = workspace / "embeddings" / fingerprint(FORMAT, pretrained.key)
+        self.folder = workspace / "embeddings" / embedding_key(pretrained)
         self._known: dict[str, Tensor] = {}  # by digest
         self._read: set[Path] = set()
 

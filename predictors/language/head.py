@@ -8,10 +8,10 @@ import torch
 from torch import nn
 
 from assessment.scoring.errors import InputError
-from predictors.language.cache import Embeddings
+from predictors.language.cache import Embeddings, embedding_key
 from predictors.language.embedding import VIEWS
 from predictors.language.pretrained import Pretrained
-from predictors.language.standardiser import Standardiser
+from predictors.language.standardiser import FEWEST, Standardiser
 from predictors.neural.hardware import Hardware
 from predictors.neural.settings import Architecture, Settings
 from predictors.neural.vocabulary import Vocabulary
@@ -36,15 +36,23 @@ class EsmSettings(Settings):
     embedding_size: int = 1
 
     def rules(self) -> dict[str, bool]:
-        return super().rules() | {"temperature must be above 0": self.temperature > 0}
+        return super().rules() | {
+            "temperature must be above 0": self.temperature > 0,
+            f"batch_size must be at least {FEWEST}": self.batch_size >= FEWEST,
+        }
 
     def resolved(self) -> Self:
         pretrained = Pretrained.find(self.language_model)
-        return replace(self, checksum=pretrained.key, embedding_size=pretrained.shape.hidden_size)
+        return replace(
+            self,
+            language_model=pretrained.name,
+            checksum=embedding_key(pretrained),
+            embedding_size=pretrained.shape.hidden_size,
+        )
 
     def reader(self, hardware: Hardware, workspace: Path) -> Embeddings:
         pretrained = Pretrained.find(self.language_model)
-        if pretrained.key != self.checksum:
+        if embedding_key(pretrained) != self.checksum:
             raise InputError(
                 f"{self.language_model} has changed since the saved model learned from it. "
                 "Name a profile to train a new one."

@@ -29,6 +29,7 @@ def neighbours_part(learner: Learner, aspect: str, keep_alive: Callable[[], None
     assert isinstance(settings, EsmSettings) and isinstance(embeddings, Embeddings)
     among_training = Neighbours(split.training, embeddings, settings)
     validation = among_training.predict(split.validation.records, lambda done: keep_alive())
+    del among_training  # each takes gigabytes of a GPU
     return Part(
         "neighbours", validation, Neighbours(split.everything, embeddings, settings).predict
     )
@@ -47,6 +48,7 @@ class Neighbours:
         scale = 1 / (spread + 1e-4)
         standard = (known - self._mean) * scale
         variances, axes = torch.linalg.eigh(standard.T @ standard / len(standard))
+        del standard
         self._whitening = scale[:, None] * axes / (variances + _VARIANCE_FLOOR).sqrt()
         self._known = self._directions(known)
 

@@ -5,6 +5,7 @@ Only config.json and safetensors files are read, so loading runs no code from th
 
 import hashlib
 import json
+import os
 from dataclasses import asdict, dataclass, fields
 from functools import cached_property
 from pathlib import Path
@@ -48,7 +49,9 @@ class Pretrained:
     def find(cls, name: str) -> "Pretrained":
         """A folder of that name, or else the model of that name, downloaded once."""
         shape = _shape(name, _file(name, "config.json"))
-        return cls(name, shape, _file(name, "model.safetensors"))
+        weights = _file(name, "model.safetensors")
+        # A saved model names its folder, and may be applied from anywhere.
+        return cls(str(_folder(name) or name), shape, weights)
 
     @cached_property
     def key(self) -> str:
@@ -74,9 +77,14 @@ class Pretrained:
         return network.requires_grad_(False)
 
 
+def _folder(name: str) -> Path | None:
+    path = Path(os.path.expanduser(name))  # noqa: PTH111 (pathlib's raises for an unknown user)
+    return path.resolve() if path.is_dir() else None
+
+
 def _file(name: str, file: str) -> Path:
     lacking = f"{name} has no {file}. An ESM-2 model needs config.json and model.safetensors."
-    if (folder := Path(name).expanduser()).is_dir():
+    if folder := _folder(name):
         if not (folder / file).is_file():
             raise InputError(lacking)
         return folder / file

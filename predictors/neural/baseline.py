@@ -69,7 +69,8 @@ class Work:
             ]
         )
         if with_searches:  # before training, so that trouble with DIAMOND shows at once
-            share = next(iter(learners[0].fittings.values())).settings.validation_share
+            # Saved models may differ in their shares, and the largest takes in the others.
+            share = max(one.settings.validation_share for one in learners[0].fittings.values())
             searches = Searches.run(self.task, share, aligning)
             self._summary["diamond"] = searches.target_hits.details
         for learner, meter in zip(learners, learning, strict=True):
@@ -84,6 +85,7 @@ class Work:
             predict, by_aspect[aspect] = combine(aspect, partial(meter.update, f"Tuning {label}"))
             advance: Advance = partial(meter.update, f"Predicting {label}")
             parts.append(in_pieces(predict, self._targets, advance))
+            del predict  # and with it what it holds on a GPU
         summary = {"device": learner.hardware.description, "aspects": by_aspect, **self._summary}
         summary["seconds"] = round(monotonic() - self._started, 1)
         return Prediction(merged(parts), learner.variant, summary)

@@ -115,6 +115,7 @@ def ask(challenge, clients, upload, work):
         team=owner.team, user=owner.user, file_name="a", size=1, method="a"
     )
     uploading.append(piece, 0, 1, io.BytesIO(b"x").read)
+    Upload.objects.update(completed=timezone.now() - uploading.GRACE)
     numbers = {
         "submission submission-file withdraw api-submission api-file api-withdraw": submission,
         "evaluation protein api-scores api-extremes api-protein": Evaluation.objects.get(

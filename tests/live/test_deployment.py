@@ -72,7 +72,7 @@ def test_composes_web_and_worker_score_a_challenge(compose, services, folder, tm
 
 def test_the_servers_tests_pass_on_postgresql_redis_and_s3_too(services):
     variables = os.environ | {"CAFA_TEST_SERVICES": json.dumps(services.new_site())}
-    command = [sys.executable, "-m", "pytest", "-q", "--tb=short", *SERVER_TESTS]
+    command = [sys.executable, "-m", "pytest", "-q", "-n", "2", "--tb=short", *SERVER_TESTS]
     done = subprocess.run(command, cwd=ROOT, env=variables, capture_output=True, text=True)
     assert (done.returncode, "skipped" in done.stdout) == (0, False), done.stdout
 

@@ -283,3 +283,12 @@ def test_a_founder_organises_what_they_build_from_their_own_folder(build, person
     founder.post(f"{response['Location']}publish/")
     work()
     assert founder.get("/api/v1/challenges/mine/rules/").json()["organisers"] == ["founder"]
+
+
+def test_a_build_that_ends_while_it_is_looked_at_has_not_failed(organiser, work):
+    offer(releases.FILES)
+    picks = {f"{role}_path": name for role, name in INPUTS.items()}
+    organiser.post("/api/v1/builds/", picks | {"title": "Next", "slug": "next"})
+    read_before = Build.objects.get()
+    work()
+    assert (read_before.state, bool(read_before.preview)) == ("ready", True)

@@ -78,3 +78,13 @@ def test_two_training_proteins_are_enough(esm, motif_copy):
 def test_bad_settings_are_refused(esm, motif_folder, settings, message):
     with pytest.raises(InputError, match=message):
         esm(motif_folder, settings=settings)
+
+
+def test_a_short_run_standardises_by_what_it_saw(torch):
+    from predictors.language.standardiser import Standardiser
+
+    features, standardiser = 5 + 0.1 * torch.randn(4000, 3), Standardiser(3)
+    standardiser(features)
+    spread, mean = torch.std_mean(standardiser.eval()(features), dim=0)
+    assert torch.allclose(mean, torch.zeros(3), atol=0.01)
+    assert torch.allclose(spread, torch.ones(3), atol=0.01)
