@@ -61,6 +61,7 @@ class BuildAdmin(OwnerAdmin):
                 messages.error(request, str(error))
             return redirect(request.path)
         context = {"title": str(build), "build": build, "job": build.jobs.latest("pk")}
+        build.refresh_from_db()  # after its job, which may just have ended
         context["form"] = PublishForm()
         if build.is_benchmark and build.preview:
             context["ranked_until"] = builds.ranked_until(build)
