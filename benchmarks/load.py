@@ -146,6 +146,7 @@ class Night:
 
 def wait_for(organiser: requests.Session, api: str, *queue_names: str) -> None:
     def is_idle() -> bool:
+        time.sleep(0.8)  # asking costs the server time too
         queues = _ok(organiser.get(f"{api}/jobs/"))["queues"]
         return not any(q["waiting"] + q["running"] for q in queues if q["name"] in queue_names)
 

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from celery.platforms import set_pdeathsig
@@ -22,6 +22,17 @@ SECONDS_BETWEEN_STARTS = 3
 STOP_SECONDS = 5
 _KEPT_KILOBYTES = 2_000_000  # a process that has grown past this is replaced once it is idle
 
+_TUNING: dict[str, dict[str, str]] = {
+    # Each job would otherwise get its arrays fresh from the kernel, which takes a fifth of it.
+    Queue.SCORING: {
+        "MALLOC_ARENA_MAX": "1",
+        "MALLOC_MMAP_THRESHOLD_": str(256 << 20),
+        "MALLOC_TRIM_THRESHOLD_": str(1 << 30),
+    },
+    # Training shares its cores, and threads that spin would waste its turn on them.
+    Queue.TRAINING: {"OMP_WAIT_POLICY": "PASSIVE"},
+}
+
 
 @dataclass
 class Child:
@@ -29,6 +40,7 @@ class Child:
     arguments: list[str]
     descriptor: int  # a socket or a pipe that it inherits
     stop_signal: signal.Signals
+    tuning: Mapping[str, str] = field(default_factory=dict)  # variables, unless they are set
     process: subprocess.Popen[bytes] | None = None
     started: float = -SECONDS_BETWEEN_STARTS
 
@@ -41,7 +53,7 @@ class Child:
         self.started = time.monotonic()
         self.process = subprocess.Popen(
             [sys.executable, "-P", *self.arguments],
-            env=os.environ | dict(variables),
+            env={**self.tuning, **os.environ, **variables},
             pass_fds=[self.descriptor],
             # An orphan would hold the port, or run jobs that nobody watches.
             preexec_fn=partial(set_pdeathsig, self.stop_signal.name),
@@ -89,4 +101,6 @@ def worker(queue: str, concurrency: int, watchdog_pipe: int) -> Child:
     # Celery's warning against running as root is worth printing once, not for each queue.
     quiet = ["-Wignore:You're running the worker"] * (queue != Queue.SCORING)
     celery = ["-m", "celery", "--app=cafa_site.celery", "--quiet", "worker"]
-    return Child(queue, [*quiet, *celery, *options], watchdog_pipe, signal.SIGKILL)
+    return Child(
+        queue, [*quiet, *celery, *options], watchdog_pipe, signal.SIGKILL, _TUNING.get(queue, {})
+    )

@@ -73,8 +73,6 @@ class Supervisor:
     def _start_the_missing(self) -> None:
         variables = {
             "CAFA_WORKER_NAME": settings.WORKER_NAME,
-            # Training shares its cores, and threads that spin would waste its turn on them.
-            "OMP_WAIT_POLICY": os.environ.get("OMP_WAIT_POLICY", "PASSIVE"),
             "CAFA_WATCHDOG_PIPE": str(self._watchdog.pipe),
         }
         for child in self._children:

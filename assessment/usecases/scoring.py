@@ -53,15 +53,14 @@ def score_submission(claim: Claim) -> None:
     assert submission
     named = claim.job.arguments.get("benchmark")
     benchmark = challenge.benchmarks.get(pk=named) if named else challenge.benchmarks.first()
-    with claim.storing():
-        claim.report(stage="Reading the file")
-        jobs.set_submission_state(claim.job, SubmissionState.SCORING)
     predictions = None
+    if submission.is_pending:  # nobody watches a rescoring, and each report is a commit
+        with claim.storing(stage="Scoring" if submission.parsed else "Reading the file"):
+            jobs.set_submission_state(claim.job, SubmissionState.SCORING)
     if not submission.parsed:
         with _memory_for(submission):
             predictions = _read(claim, load_challenge(challenge))
     if benchmark:
-        claim.report(stage="Scoring", progress=0.5)
         loaded = load(benchmark)
         scorer = Scorer(loaded.benchmark, predictions or parsed(submission, loaded.benchmark))
         evaluation, scores = _evaluate(submission, benchmark, scorer)
@@ -142,7 +141,7 @@ def _read(claim: Claim, loaded: Loaded) -> Annotations:
             submission.parsed = ""  # a copy would otherwise share the first one's field
             submission.parsed.save(versioned("parsed.parquet"), File(file), save=False)
     named = first.method
-    with claim.storing():
+    with claim.storing(stage="Scoring", progress=0.5):
         first.refresh_from_db(fields=["withdrawn"])
         for submission, reading in zip(submissions, readings, strict=True):
             submission.withdrawn = first.withdrawn
