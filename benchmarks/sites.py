@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
+import psutil
 import requests
 
 from benchmarks.services import eventually
@@ -41,8 +42,10 @@ class Running:
         return self.log.read_text()[earlier:]
 
     def kill(self) -> None:
+        family = psutil.Process(self.process.pid).children(recursive=True)
         os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
+        psutil.wait_procs(family, timeout=10)  # a dying web process still holds the port
 
 
 class Site:
