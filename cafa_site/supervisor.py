@@ -85,8 +85,7 @@ class Supervisor:
         """Make up for lost messages, lapsed leases, and workers that have lost their broker."""
         for queue, worker in self._workers.items():
             ignored, busy = self._ignored.pop(queue, None), self._watchdog.busy(queue)
-            owed = jobs.claimable().filter(queue=queue).order_by("attempts", "pk")
-            if busy >= self._concurrency[queue] or not (job := owed.first()):
+            if busy >= self._concurrency[queue] or not (job := jobs.next_in(queue)):
                 continue
             is_sent = jobs.wake(queue)
             self._note("broker", "" if is_sent else "The broker cannot be reached.")

@@ -9,7 +9,8 @@ from collections.abc import Iterable
 from typing import Any
 from wsgiref.types import InputStream, StartResponse, WSGIApplication, WSGIEnvironment
 
-CHUNK_BYTES = 1 << 20
+from assessment.stores import CHUNK_BYTES
+
 LONGEST_TURN_SECONDS = 0.25  # after which the next one goes, even if this one is not done
 
 

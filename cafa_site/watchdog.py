@@ -5,7 +5,6 @@ import os
 import select
 import threading
 import time
-from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -14,7 +13,6 @@ import psutil
 from django.conf import settings
 
 from assessment.formats.limits import GB
-from assessment.models import Job, JobState
 from assessment.usecases import jobs
 
 LOOK_SECONDS = 0.1
@@ -49,7 +47,7 @@ class Watchdog:
             jobs.give_back(jobs.held_by(claim), cause)
             del self._ended[0]
         attempts = dict(self._attempts)
-        held = _held([attempt.claim for attempt in attempts.values()])
+        held = jobs.live_claims() if attempts else set()
         for pid, attempt in attempts.items():
             if attempt.claim in held:
                 attempt.held_at = time.monotonic()
@@ -92,11 +90,6 @@ def _cause_to_end(pid: int, attempt: _Attempt) -> str:
     if time.monotonic() - attempt.started > seconds:
         return f"The job ran past its time limit of {timedelta(seconds=seconds)}."
     return ""
-
-
-def _held(claims: Collection[str]) -> set[str]:
-    running = Job.objects.filter(state=JobState.RUNNING, claim__in=claims)
-    return set(map(str, running.values_list("claim", flat=True)))
 
 
 def _kill(pid: int) -> None:

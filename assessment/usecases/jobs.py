@@ -52,11 +52,21 @@ def claimable() -> QuerySet[Job]:
     return Job.objects.filter(due | silent)
 
 
+def next_in(queue: str) -> Job | None:
+    """A job that has gone wrong waits behind the others, so that it cannot hold them up."""
+    return claimable().filter(queue=queue).order_by("attempts", "pk").first()
+
+
 def call_the_silent() -> None:
     """A last chance to renew. After an outage every lease has lapsed, though no worker has died."""
     lapsed = Job.objects.filter(state=JobState.RUNNING, lease_until__lt=Now(), not_before=None)
     if lapsed.exists():  # an update would take SQLite's lock even for no row
         lapsed.update(not_before=Now() + LAST_CALL)
+
+
+def live_claims() -> set[str]:
+    running = Job.objects.filter(state=JobState.RUNNING)
+    return set(map(str, running.values_list("claim", flat=True)))
 
 
 def held_by(claim: object) -> QuerySet[Job]:

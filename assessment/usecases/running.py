@@ -79,8 +79,7 @@ def work(queue: str, around: Surroundings = nullcontext) -> None:
 
 
 def claim_next(queue: str) -> Claim | None:
-    """A job that has gone wrong waits behind the others, so that it cannot hold them up."""
-    while job := jobs.claimable().filter(queue=queue).order_by("attempts", "pk").first():
+    while job := jobs.next_in(queue):
         unchanged = jobs.claimable().filter(pk=job.pk, attempts=job.attempts)
         if job.attempts >= jobs.MAX_ATTEMPTS:
             jobs.give_back(unchanged, VANISHED)

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from django.conf import settings
 
-from assessment.models import Job, JobState
-from assessment.usecases import outages, uploading
+from assessment.usecases import jobs, outages, uploading
 from assessment.usecases.watched import SCRATCH_PREFIX
 
 IN_USE_SECONDS = 3600
@@ -18,8 +17,7 @@ def remove_scratch() -> None:
     """Of jobs that have ended and, once it is old, of requests that a crash cut short."""
     # Listed first, since a job is claimed before its folder is made.
     paths = list(Path(settings.FILE_UPLOAD_TEMP_DIR).iterdir())
-    claims = Job.objects.filter(state=JobState.RUNNING).values_list("claim", flat=True)
-    live = {f"{SCRATCH_PREFIX}{claim}" for claim in claims}
+    live = {f"{SCRATCH_PREFIX}{claim}" for claim in jobs.live_claims()}
     long_ago = time.time() - uploading.KEPT_FOR.total_seconds()
     for path in paths:
         with suppress(FileNotFoundError):
