@@ -95,6 +95,6 @@ def read_parsed(path: Path, ontology: Ontology, proteins: Names) -> Annotations:
         Names(lists["target"]),
         sizes.cumsum() - sizes,
         sizes.cumsum(),
-        numbers[lists["terms"].explode(empty_as_null=False).to_numpy()],
+        numbers.take(lists["terms"].explode(empty_as_null=False).to_numpy()),
         lists["scores"].explode(empty_as_null=False).to_numpy(writable=True),
     )

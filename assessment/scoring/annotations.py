@@ -98,10 +98,9 @@ class Annotations:
 
     def where(self, keep: Mask) -> "Annotations":
         """Keep the rows that a mask over `terms` selects."""
-        kept_before = np.zeros(len(keep) + 1, np.int64)
-        np.cumsum(keep, out=kept_before[1:])
-        starts, ends = kept_before[self.starts], kept_before[self.ends]
-        return Annotations(self.proteins, starts, ends, self.terms[keep], self.scores[keep])
+        kept = np.flatnonzero(keep)
+        starts, ends = np.searchsorted(kept, [self.starts, self.ends])
+        return Annotations(self.proteins, starts, ends, self.terms[kept], self.scores[kept])
 
     def found_in(self, other: "Annotations") -> Mask:
         """A mask over `terms`: does the same protein have this term in `other`?

@@ -32,6 +32,7 @@ class AspectTruth:
     knowledge: pl.Series
     truth: Annotations
     known: Annotations  # removed from truth and predictions alike
+    terms: range
     countable_terms: int
 
 
@@ -100,11 +101,10 @@ class Benchmark:
 
     def cohort(self, board: Board) -> Ints:
         """The proteins of the board's group and species in any aspect, among `proteins`."""
-        positions = [
-            aspect.positions[self.members(replace(board, aspect=name))]
-            for name, aspect in self.aspects.items()
-        ]
-        return np.unique(np.concatenate(positions))
+        is_in = np.zeros(len(self.proteins), np.bool_)
+        for name, aspect in self.aspects.items():
+            is_in[aspect.positions[self.members(replace(board, aspect=name))]] = True
+        return np.flatnonzero(is_in)
 
     def size(self, board: Board) -> int:
         return len(self.cohort(board) if board.aspect == OVERALL else self.members(board))
@@ -158,6 +158,7 @@ class Benchmark:
             groups.gather(positions),
             truth.take(positions),
             known.take(positions),
+            terms=self.ontology.aspects[name],
             countable_terms=int(self.counts[self.ontology.aspects[name]].sum()),
         )
 

@@ -41,13 +41,11 @@ def extremes(evaluation: Evaluation, board: Board) -> list[dict[str, Any]]:
     benchmark, ontology = evaluation.benchmark, evaluation.benchmark.ontology
     terms, positives, aurocs = evaluation.term_aurocs(board, "full")
     tau = evaluation.result(board, "full", ["fmax"]).scores["fmax"].tau or 1
-    members, pairs = benchmark.members(board), evaluation.pairs(board.aspect)
-    truth, passes = (
-        benchmark.aspects[board.aspect].truth.take(members),
-        pairs.predicted.scores >= tau,
-    )
+    members, matches = benchmark.members(board), evaluation.pairs(board.aspect).matches
+    truth = benchmark.aspects[board.aspect].truth.take(members)
+    passes = matches.predicted.scores >= tau
     predicted, correct = (
-        pairs.predicted.where(m).sizes[members] for m in (passes, passes & pairs.is_correct)
+        matches.predicted.where(m).sizes[members] for m in (passes, passes & matches.is_correct)
     )
     f1 = 2 * correct / (predicted + truth.sizes)
     return [

@@ -10,10 +10,14 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import ParamSpec, TypeVar, cast
 
 import numba
+import numpy as np
 
 Arguments = ParamSpec("Arguments")
 Piece = TypeVar("Piece")
 Outcome = TypeVar("Outcome")
+
+# Numba checks a signed index for counting from the end, which takes a third of a tight loop.
+index = cast(Callable[[object], int], np.uint64)
 
 
 def kernel(function: Callable[Arguments, Outcome]) -> Callable[Arguments, Outcome]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from assessment.scoring.arrays import Floats
+from assessment.scoring.arrays import Floats, Ints
 from assessment.scoring.protocol import METRICS
 from assessment.scoring.tally import Sums, Totals
 
@@ -67,10 +67,11 @@ def best(metric: str, by_threshold: Floats) -> Floats:
     return np.asarray(choose(by_threshold, axis=-1))
 
 
-def best_threshold(metric: str, by_threshold: Floats) -> int:
+def best_threshold(metric: str, by_threshold: Floats) -> Ints:
     """The position of the best threshold. Of those that tie, the highest."""
-    top = float(best(metric, by_threshold))
-    return int(np.flatnonzero(abs(by_threshold - top) <= TIE * (1 + abs(top)))[-1])
+    top = best(metric, by_threshold)[..., None]
+    is_tied = abs(by_threshold - top) <= TIE * (1 + abs(top))
+    return np.asarray(is_tied.shape[-1] - 1 - is_tied[..., ::-1].argmax(axis=-1))
 
 
 def _ratio(numerator: Floats, denominator: Floats) -> Floats:

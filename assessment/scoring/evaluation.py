@@ -1,8 +1,10 @@
 """One method's predictions on one benchmark: the single way to every number."""
 
+import math
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
+from itertools import product
 from typing import TypeVar
 
 import numpy as np
@@ -10,16 +12,18 @@ from threadpoolctl import ThreadpoolController
 
 from assessment.scoring import curves
 from assessment.scoring.annotations import Annotations
-from assessment.scoring.arrays import Bytes, Floats, Ints
+from assessment.scoring.arrays import Floats, Ints
 from assessment.scoring.aspects import OVERALL
 from assessment.scoring.benchmark import Benchmark, Board
 from assessment.scoring.cap import within_cap
 from assessment.scoring.compiled import in_parallel, slices
+from assessment.scoring.matches import Matches
 from assessment.scoring.pairs import Pairs
 from assessment.scoring.propagation import PROTEINS_PER_PIECE, propagate_piece
-from assessment.scoring.protocol import METRICS, MODES, Mode
+from assessment.scoring.protocol import METRICS, Mode
 from assessment.scoring.resampling import Resampler
 from assessment.scoring.tally import Sums, Tally, Totals
+from assessment.scoring.term_rankings import mean_auroc
 
 Outcome = TypeVar("Outcome")
 Resampled = dict[tuple[Mode, str], Floats]  # by mode and metric, one value per resample
@@ -59,68 +63,74 @@ class Evaluation:
         self._resampled: dict[tuple[object, ...], Resampled] = {}
 
     def result(self, board: Board, mode: Mode, metrics: Collection[str]) -> Result:
-        if board.aspect == OVERALL:
-            parts = [self.result(part, mode, metrics) for part in self.aspect_boards(board)]
-            return self.overall(board, parts)
-        tally, members = self._tally(board.aspect), self.benchmark.members(board)
-        averaged = self._averaged(board, mode)
-        result = Result(len(members), float(tally.covered[members].mean()))
-        if not len(averaged):
-            return result
-        sums, totals = tally.sums(members), Totals(*tally.totals[averaged].sum(axis=0))
-        for metric in metrics:
-            if METRICS[metric].curve:
-                curve = curves.curve(metric, sums, totals)
-                values = curves.values(metric, curve)
-                best = curves.best_threshold(metric, values)
-                tau = (best + 1) / tally.threshold_count
-                result.scores[metric] = Score(float(values[best]), tau, curve)
-            elif np.isfinite(value := self._pair_metric(metric, board.aspect, averaged)):
-                result.scores[metric] = Score(value)
-        return result
+        return self.results([board], [mode], metrics)[board, mode]
 
-    def all_results(self, metrics: Collection[str]) -> Iterator[tuple[Board, dict[Mode, Result]]]:
-        """`result` for every board in both modes, doing no work twice."""
-        done: dict[tuple[str, int, bytes], Result] = {}
-        if not all(METRICS[metric].curve for metric in metrics):
-            for aspect in self.benchmark.aspects:
+    def results(
+        self, boards: Sequence[Board], modes: Sequence[Mode], metrics: Collection[str]
+    ) -> dict[tuple[Board, Mode], Result]:
+        """Many boards at once cost little more than one."""
+        parts = dict.fromkeys(part for board in boards for part in self._parts(board))
+        found: dict[tuple[Board, Mode], Result] = {}
+        for aspect in dict.fromkeys(part.aspect for part in parts):
+            if not all(METRICS[metric].curve for metric in metrics):
                 self.pairs(aspect)  # first, so that the tally reuses their propagation
-
-        def of(board: Board, mode: Mode) -> Result:
+            cases = [(part, mode) for part in parts if part.aspect == aspect for mode in modes]
+            averaged = [self._averaged(*case) for case in cases]
+            distinct = {group.tobytes(): group for group in averaged if len(group)}
+            scores = dict(
+                zip(distinct, self._scores(aspect, list(distinct.values()), metrics), strict=True)
+            )
+            for (part, mode), group in zip(cases, averaged, strict=True):
+                covered = self._tally(aspect).covered[self.benchmark.members(part)]
+                coverage = np.count_nonzero(covered) / len(covered)
+                found[part, mode] = Result(len(covered), coverage, scores.get(group.tobytes(), {}))
+        for board, mode in product(boards, modes):
             if board.aspect == OVERALL:
-                return self.overall(board, [of(part, mode) for part in self.aspect_boards(board)])
-            key = (board.aspect, self.benchmark.size(board), self._averaged(board, mode).tobytes())
-            if key not in done:
-                done[key] = self.result(board, mode, metrics)
-            return done[key]
-
-        return ((board, {m: of(board, m) for m in MODES}) for board in self.benchmark.boards)
-
-    def aspect_boards(self, board: Board) -> list[Board]:
-        return [replace(board, aspect=aspect) for aspect in self.benchmark.aspects]
-
-    def overall(self, board: Board, parts: Sequence[Result]) -> Result:
-        """The mean over aspects, with the lowest of their coverages."""
-        scores = {
-            metric: Score(float(np.mean([part.scores[metric].value for part in parts])))
-            for metric in parts[0].scores
-            if all(metric in part.scores for part in parts)
-        }
-        return Result(self.benchmark.size(board), min(part.coverage for part in parts), scores)
+                own = [found[part, mode] for part in self._parts(board)]
+                found[board, mode] = _overall(self.benchmark.size(board), own)
+        return found
 
     def fmax_on(self, aspect: str, proteins: Ints) -> float:
         """In full mode, on any of the aspect's proteins."""
-        tally = self._tally(aspect)
-        curve = curves.curve(
-            "fmax", tally.sums(proteins), Totals(*tally.totals[proteins].sum(axis=0))
-        )
-        return float(curves.values("fmax", curve).max())
+        return self._scores(aspect, [proteins], ["fmax"])[0]["fmax"].value
 
     def term_aurocs(self, board: Board, mode: Mode) -> tuple[Ints, Ints, Floats]:
         """The terms that have an AUROC, their numbers of positive proteins, and their AUROCs."""
         averaged = self._averaged(board, mode)
-        rankings = self.pairs(board.aspect).term_rankings(averaged, averaged)
-        return rankings.terms, rankings.positives, rankings.aurocs(_once_each(averaged))[:, 0]
+        rankings, positives = self.pairs(board.aspect).term_rankings(averaged, averaged)
+        once_each = np.ones((len(averaged), 1), np.uint8)
+        return rankings.terms, positives, rankings.aurocs(once_each)[:, 0]
+
+    def _parts(self, board: Board) -> list[Board]:
+        if board.aspect != OVERALL:
+            return [board]
+        return [replace(board, aspect=aspect) for aspect in self.benchmark.aspects]
+
+    def _scores(
+        self, aspect: str, groups: Sequence[Ints], metrics: Collection[str]
+    ) -> list[dict[str, Score]]:
+        """For each group of proteins, the metrics that are defined on it."""
+        if not groups:
+            return []
+        tally, scores = self._tally(aspect), [dict[str, Score]() for _ in groups]
+        sums, totals = tally.sums(groups)
+        for metric in metrics:
+            if METRICS[metric].curve:
+                curve = curves.curve(metric, sums, totals)
+                values = curves.values(metric, curve)
+                for group, best in enumerate(curves.best_threshold(metric, values).tolist()):
+                    own = curves.Curve(curve.x[group], curve.y[group])
+                    tau = (best + 1) / tally.threshold_count
+                    scores[group][metric] = Score(float(values[group, best]), tau, own)
+                continue
+            pairs = self.pairs(aspect)
+            found = (
+                map(pairs.auprc, groups) if metric == "auprc" else mean_auroc(pairs.aurocs(groups))
+            )
+            for own_scores, value in zip(scores, found, strict=True):
+                if math.isfinite(value):
+                    own_scores[metric] = Score(float(value))
+        return scores
 
     def resampled(
         self, board: Board, modes: Sequence[Mode], metrics: Collection[str], count: int, seed: int
@@ -130,10 +140,8 @@ class Evaluation:
         Partial mode averages over the covered proteins that the same resample holds.
         """
         if board.aspect == OVERALL:
-            boards = self.aspect_boards(board)
-            return mean_over_aspects(
-                [self.resampled(b, modes, metrics, count, seed) for b in boards]
-            )
+            parts = [self.resampled(b, modes, metrics, count, seed) for b in self._parts(board)]
+            return {key: np.mean([part[key] for part in parts], axis=0) for key in parts[0]}
         proteins = self.benchmark.members(board).tobytes(), self.benchmark.cohort(board).tobytes()
         key = (board.aspect, *proteins, tuple(modes), tuple(metrics), count, seed)
         if key not in self._resampled:
@@ -157,7 +165,7 @@ class Evaluation:
         included = {mode: np.isin(members, averaged[mode])[:, None] for mode in modes}
         constants = {m: (tally.totals[members] * included[m]).astype(np.float32) for m in modes}
         rankings = {
-            mode: self.pairs(board.aspect).term_rankings(averaged[mode], members)
+            mode: self.pairs(board.aspect).term_rankings(averaged[mode], members)[0]
             for mode in (modes if "auroc" in metrics else ())
         }
         resampler = Resampler.of(self.benchmark, board, seed)
@@ -179,9 +187,8 @@ class Evaluation:
                     values[mode, metric] = np.where(totals.proteins[:, 0] > 0, best, np.nan)
                 if mode in rankings:
                     drawn = np.ascontiguousarray(multiplicity.astype(np.uint8).T) * included[mode]
-                    values[mode, "auroc"] = (
-                        rankings[mode].mean_auroc(drawn, np.float32).astype(np.float32)
-                    )
+                    aurocs = rankings[mode].aurocs(drawn, precision=np.float32)
+                    values[mode, "auroc"] = mean_auroc(aurocs).astype(np.float32)
             return values
 
         # One BLAS thread per piece keeps the order of additions fixed.
@@ -199,12 +206,6 @@ class Evaluation:
         members = self.benchmark.members(board)
         return members if mode == "full" else members[self._tally(board.aspect).covered[members]]
 
-    def _pair_metric(self, metric: str, aspect: str, proteins: Ints) -> float:
-        pairs = self.pairs(aspect)
-        if metric == "auprc":
-            return pairs.auprc(proteins)
-        return float(pairs.term_rankings(proteins, proteins).mean_auroc(_once_each(proteins))[0])
-
     def _tally(self, aspect: str) -> Tally:
         if aspect not in self._tallies:
             benchmark = self.benchmark
@@ -213,9 +214,7 @@ class Evaluation:
             weights = unweighted if benchmark.weights is None else benchmark.weights
             tallies = self._in_pieces(
                 aspect,
-                lambda predicted, piece: Tally.of(
-                    predicted, truth.take(piece), weights, thresholds
-                ),
+                lambda matches, piece: Tally.of(matches, truth.take(piece), weights, thresholds),
             )
             self._tallies[aspect] = Tally.join(list(tallies))
         return self._tallies[aspect]
@@ -223,37 +222,38 @@ class Evaluation:
     def pairs(self, aspect: str) -> Pairs:
         if aspect not in self._pairs_by_aspect:
             truth = self.benchmark.aspects[aspect]
-            pieces = list(self._in_pieces(aspect, lambda predicted, _: predicted))
-            predicted = Annotations.join(truth.truth.proteins, pieces)
-            self._pairs_by_aspect[aspect] = Pairs(predicted, truth, self.benchmark.protocol)
+            pieces = list(self._in_pieces(aspect, lambda matches, _: matches))
+            matches = Matches.join(truth.truth.proteins, pieces)
+            self._pairs_by_aspect[aspect] = Pairs(matches, truth, self.benchmark.protocol)
         return self._pairs_by_aspect[aspect]
 
     def _in_pieces(
-        self, aspect: str, use: Callable[[Annotations, slice], Outcome]
+        self, aspect: str, use: Callable[[Matches, slice], Outcome]
     ) -> Iterator[Outcome]:
-        """Propagate a few proteins at a time, and hand `use` their terms that count."""
+        """Propagate a few proteins at a time, and hand `use` their matches."""
         benchmark, truth = self.benchmark, self.benchmark.aspects[aspect]
         counts, rule = benchmark.counts, benchmark.protocol.propagation
         predictions = self._predictions.take(truth.positions)
-
         pairs = self._pairs_by_aspect.get(aspect)
 
         def work(piece: slice) -> Outcome:
             if pairs:
-                return use(pairs.predicted.take(piece), piece)
+                return use(pairs.matches.take(piece), piece)
             predicted = propagate_piece(predictions.take(piece), benchmark.ontology, rule, aspect)
-            is_known = predicted.found_in(truth.known.take(piece))
-            return use(predicted.where(counts[predicted.terms] & ~is_known), piece)
+            own_truth, known = truth.truth.take(piece), truth.known.take(piece)
+            return use(Matches.of(predicted, own_truth, known, counts), piece)
 
         return in_parallel(work, slices(len(predictions), PROTEINS_PER_PIECE))
 
 
-def mean_over_aspects(parts: Sequence[Resampled]) -> Resampled:
-    return {key: np.mean([part[key] for part in parts], axis=0) for key in parts[0]}
-
-
-def _once_each(proteins: Ints) -> Bytes:
-    return np.ones((len(proteins), 1), np.uint8)
+def _overall(proteins: int, parts: Sequence[Result]) -> Result:
+    """The mean over aspects, with the lowest of their coverages."""
+    scores = {
+        metric: Score(sum(part.scores[metric].value for part in parts) / len(parts))
+        for metric in parts[0].scores
+        if all(metric in part.scores for part in parts)
+    }
+    return Result(proteins, min(part.coverage for part in parts), scores)
 
 
 def _distinct_thresholds(per_protein: Floats, series: Sequence[str]) -> Floats:

@@ -1,5 +1,6 @@
 """Carry scores from terms to their ancestors."""
 
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -7,7 +8,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from assessment.scoring.annotations import Annotations
 from assessment.scoring.arrays import Floats, Ints
-from assessment.scoring.compiled import in_parallel, kernel, slices
+from assessment.scoring.compiled import in_parallel, index, kernel, slices
 from assessment.scoring.ontology import Ontology
 
 Rule = Literal["max", "fill"]
@@ -23,17 +24,19 @@ def propagate(
     `max`: a term gets the highest score among itself and its descendants.
     `fill`: a term keeps its own score; one without gets the highest of its children's.
     """
-    pieces = in_parallel(
-        lambda piece: propagate_piece(annotations.take(piece), ontology, rule, aspect),
-        slices(len(annotations), PROTEINS_PER_PIECE),
-    )
+
+    def work(piece: slice) -> Annotations:
+        part = propagate_piece(annotations.take(piece), ontology, rule, aspect)
+        return replace(part, terms=part.terms.copy(), scores=part.scores.copy())
+
+    pieces = in_parallel(work, slices(len(annotations), PROTEINS_PER_PIECE))
     return Annotations.join(annotations.proteins, list(pieces))
 
 
 def propagate_piece(
     annotations: Annotations, ontology: Ontology, rule: Rule, aspect: str | None
 ) -> Annotations:
-    """`propagate` for a few proteins, on the calling thread."""
+    """`propagate` for a few proteins, on the calling thread. Copy what is to be kept."""
     span = ontology.aspects[aspect] if aspect else range(len(ontology))
     # Room for the worst case costs nothing: pages that are never written are never allocated.
     room = len(annotations) * len(span)
@@ -43,13 +46,11 @@ def propagate_piece(
         (annotations.starts, annotations.ends, annotations.terms, annotations.scores),
         (ontology.parent_offsets, ontology.parents, span.start, span.stop),
         rule == "fill",
-        (np.zeros(span.stop), np.zeros(span.stop), np.zeros(span.stop // 64 + 1, np.int64)),
+        (np.zeros(span.stop + 1), np.zeros(span.stop), np.zeros(span.stop // 64 + 1, np.int64)),
         (offsets, terms, scores),
     )
     used = slice(offsets[-1])
-    return Annotations(
-        annotations.proteins, offsets[:-1], offsets[1:], terms[used].copy(), scores[used].copy()
-    )
+    return Annotations(annotations.proteins, offsets[:-1], offsets[1:], terms[used], scores[used])
 
 
 @kernel
@@ -68,24 +69,24 @@ def _propagate(
     parent_offsets, parents, first_term, end_term = graph
     own, from_children, waiting = scratch
     offsets, out_terms, out_scores = out
-    written = 0
+    firsts, lasts, written = parent_offsets[:-1], parent_offsets[1:], 0
     for protein in range(len(starts)):
-        for row in range(starts[protein], ends[protein]):
-            term = terms[row]
-            if first_term <= term < end_term:
-                own[term] = scores[row]
-                waiting[term >> 6] |= 1 << (term & 63)
-        for word in range(first_term >> 6, len(waiting)):
+        for row in range(index(starts[protein]), index(ends[protein])):
+            is_inside = (first_term <= terms[row]) & (terms[row] < end_term)
+            term = index(terms[row] if is_inside else end_term)  # a spare place, to spare a branch
+            own[term] = scores[row]
+            waiting[index(term >> 6)] |= is_inside << (term & 63)
+        for word in range(index(first_term >> 6), index(len(waiting))):
             while waiting[word]:
-                term = (word << 6) + trailing_zeros(waiting[word])  # type: ignore[call-arg]
+                term = index((word << 6) + trailing_zeros(waiting[word]))  # type: ignore[call-arg]
                 waiting[word] &= waiting[word] - 1
                 keeps_own = fill and own[term] > 0
                 score = own[term] if keeps_own else max(own[term], from_children[term])
                 own[term] = from_children[term] = 0
-                out_terms[written], out_scores[written] = term, score
+                out_terms[index(written)], out_scores[index(written)] = term, score
                 written += 1
-                for edge in range(parent_offsets[term], parent_offsets[term + 1]):
-                    parent = parents[edge]
+                for edge in range(index(firsts[term]), index(lasts[term])):
+                    parent = index(parents[edge])
                     from_children[parent] = max(from_children[parent], score)
-                    waiting[parent >> 6] |= 1 << (parent & 63)
+                    waiting[index(parent >> 6)] |= 1 << (parent & 63)
         offsets[protein + 1] = written

@@ -8,7 +8,8 @@ import numpy as np
 
 from assessment.scoring.annotations import Annotations
 from assessment.scoring.arrays import Floats, Ints, Mask
-from assessment.scoring.compiled import kernel
+from assessment.scoring.compiled import index, kernel
+from assessment.scoring.matches import Matches
 
 
 class Sums(NamedTuple):
@@ -59,15 +60,15 @@ class Tally:
 
     @classmethod
     def of(
-        cls, predicted: Annotations, truth: Annotations, weights: Floats, threshold_count: int
+        cls, matches: Matches, truth: Annotations, weights: Floats, threshold_count: int
     ) -> "Tally":
-        """Both are propagated, and hold only terms that count."""
-        room = np.minimum(predicted.sizes, threshold_count).sum()
+        predicted = matches.predicted
+        room = np.minimum(predicted.sizes, threshold_count).sum() + 1
         offsets = np.zeros(len(truth) + 1, np.int64)
         thresholds, counts = np.empty(room, np.int32), np.empty((room, 4))
         _count_steps(
             (predicted.starts, predicted.ends, predicted.terms, predicted.scores),
-            predicted.found_in(truth),
+            matches.is_correct,
             weights,
             np.zeros((threshold_count + 1, 4)),
             (offsets, thresholds, counts),
@@ -89,8 +90,14 @@ class Tally:
             np.concatenate([part.counts for part in parts]),
         )
 
-    def sums(self, proteins: Ints) -> Sums:
-        return Sums(*self._table(proteins, np.zeros_like(proteins), 1)[0])
+    def sums(self, groups: Sequence[Ints]) -> tuple[Sums, Totals]:
+        """Over each group of proteins. A series is groups × thresholds, and a total groups × 1."""
+        proteins = np.concatenate(groups)
+        into = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
+        order = np.argsort(proteins, kind="stable")
+        table = self._table(proteins[order], into[order], len(groups))
+        totals = np.array([self.totals[group].sum(axis=0) for group in groups])
+        return Sums(*table.transpose(1, 0, 2)), Totals(*totals.T[:, :, None])
 
     def per_protein(self, proteins: Ints) -> Floats:
         """What each protein adds to the sums: proteins × Sums × thresholds."""
@@ -116,26 +123,24 @@ def _count_steps(
     starts, ends, terms, scores = predicted
     offsets, thresholds, counts = out
     threshold_count = len(bins) - 1
-    step = 0
+    edges, step = np.arange(threshold_count + 1) / threshold_count, 0
     for protein in range(len(starts)):
-        for row in range(starts[protein], ends[protein]):
+        for row in range(index(starts[protein]), index(ends[protein])):
             # k / n is the same double as the decimal written in a file, so 0.35 passes 0.35.
-            passed = int(scores[row] * threshold_count + 0.5)
-            passed -= scores[row] < passed / threshold_count
+            nearest = int(scores[row] * threshold_count + 0.5)
+            passed = index(nearest - (scores[row] < edges[index(nearest)]))
+            bins[passed, 0] += is_correct[row]
             bins[passed, 1] += 1
-            if is_correct[row]:
-                bins[passed, 0] += 1
-                bins[passed, 2] += weights[terms[row]]
-            else:
-                bins[passed, 3] += weights[terms[row]]
+            bins[passed, index(3 - is_correct[row])] += weights[index(terms[row])]
+        above = (0.0, 0.0, 0.0, 0.0)
         for passed in range(threshold_count, 0, -1):
-            if bins[passed, 1]:
-                thresholds[step] = passed - 1
-                for column in range(4):
-                    above = counts[step - 1, column] if step > offsets[protein] else 0.0
-                    counts[step, column] = above + bins[passed, column]
-                    bins[passed, column] = 0
-                step += 1
+            new, to = bins[index(passed)], index(step)
+            above = (above[0] + new[0], above[1] + new[1], above[2] + new[2], above[3] + new[3])
+            thresholds[to] = passed - 1
+            for column in range(4):
+                counts[to, column] = above[column]
+            step += new[1] > 0  # or the next one takes its place
+        bins[:] = 0
         offsets[protein + 1] = step
 
 
@@ -145,28 +150,39 @@ def _add_changes(
 ) -> None:
     """At each of a protein's steps, add how far each of its Sums moves."""
     offsets, thresholds, counts = steps
+    moves = np.empty((changes.shape[1], SERIES))
     for position in range(len(proteins)):
         protein = proteins[position]
-        truth_size, truth_weight = totals[protein, 1], totals[protein, 2]
-        before = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
-        for step in range(offsets[protein], offsets[protein + 1]):
-            correct, predicted = counts[step, 0], counts[step, 1]
-            correct_weight, wrong_weight = counts[step, 2], counts[step, 3]
-            predicted_weight, union = correct_weight + wrong_weight, truth_weight + wrong_weight
-            now = (
-                1.0,
-                correct / predicted,
-                correct / truth_size if truth_size else 0.0,
-                1.0 if predicted_weight else 0.0,
-                correct_weight / predicted_weight if predicted_weight else 0.0,
-                correct_weight / truth_weight if truth_weight else 0.0,
-                correct,
-                predicted,
-                correct_weight,
-                wrong_weight,
-                (truth_weight - correct_weight) / union - 1 if truth_weight else 0.0,
-                wrong_weight / union if union else 0.0,
-            )
+        own = slice(offsets[protein], offsets[protein + 1])
+        if position == 0 or protein != proteins[position - 1]:
+            _find_moves(counts[own], totals[protein, 1], totals[protein, 2], moves)
+        table = changes[into[position]]
+        for step, threshold in enumerate(thresholds[own]):
             for series in range(SERIES):
-                changes[into[position], thresholds[step], series] += now[series] - before[series]
-            before = now
+                table[index(threshold), series] += moves[index(step), series]
+
+
+@kernel
+def _find_moves(counts: Floats, truth_size: float, truth_weight: float, moves: Floats) -> None:
+    before = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
+    for step in range(len(counts)):
+        correct, predicted = counts[step, 0], counts[step, 1]
+        correct_weight, wrong_weight = counts[step, 2], counts[step, 3]
+        predicted_weight, union = correct_weight + wrong_weight, truth_weight + wrong_weight
+        now = (
+            1.0,
+            correct / predicted,
+            correct / truth_size if truth_size else 0.0,
+            1.0 if predicted_weight else 0.0,
+            correct_weight / predicted_weight if predicted_weight else 0.0,
+            correct_weight / truth_weight if truth_weight else 0.0,
+            correct,
+            predicted,
+            correct_weight,
+            wrong_weight,
+            (truth_weight - correct_weight) / union - 1 if truth_weight else 0.0,
+            wrong_weight / union if union else 0.0,
+        )
+        for series in range(SERIES):
+            moves[step, series] = now[series] - before[series]
+        before = now

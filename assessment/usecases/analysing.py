@@ -79,7 +79,7 @@ def protein_graph(
     )
     tau = next(taus, None) or 0.5
     rows = _rows_of(evaluation if with_predictions else None, target, loaded)
-    predicted = Scorer(benchmark, rows).pairs(aspect).predicted.take(place)
+    predicted = Scorer(benchmark, rows).pairs(aspect).matches.predicted.take(place)
     terms = subgraph(ontology, truth.truth.take(place), predicted, tau)
     if not with_predictions:
         terms = [term | {"outcome": "true"} for term in terms]

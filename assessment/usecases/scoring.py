@@ -173,15 +173,16 @@ def _evaluate(
         resample_count=RESAMPLES,
         checksums={"predictions": submission.sha256} | checksums,
     )
-    results = dict(scorer.all_results(benchmark.metrics))
+    results = scorer.results(scorer.benchmark.boards, MODES, benchmark.metrics)
     curves, scores = _Rows(), list[tuple[object, ...]]()
     for board in benchmark.boards.all():
-        for mode, result in results[_as_scored(board)].items():
+        for mode in MODES:
+            result = results[_as_scored(board), mode]
             for metric in benchmark.metrics:
                 value = tau = curve_row = None
                 if found := result.scores.get(metric):
                     value, tau = found.value, found.tau
-                    curve_row = curves.add(np.stack(found.curve)) if found.curve else None
+                    curve_row = curves.add(np.array(found.curve)) if found.curve else None
                 scores.append((board.pk, mode, metric, result.coverage, value, tau, curve_row))
     curves.save(evaluation.curves, "curves.npy")
     return evaluation, scores

@@ -1,8 +1,10 @@
+from itertools import product
 from statistics import fmean
 
 import numba
 import pytest
 
+from assessment.scoring.aspects import OVERALL
 from assessment.scoring.benchmark import Board
 from assessment.scoring.evaluation import Evaluation
 from assessment.scoring.protocol import METRICS, MODES
@@ -82,25 +84,24 @@ def test_row_order_and_thread_count_change_nothing(tmp_path, monkeypatch):
     assert outcomes[0] == outcomes[1] == outcomes[2]
 
 
-def test_all_boards_at_once_equal_each_on_its_own(tmp_path):
-    case = Case(3, tmp_path, proteins=150)
+@pytest.mark.parametrize("seed", [3, 4, 5, *DENSE[:2]])
+def test_all_boards_at_once_equal_each_on_its_own(seed, tmp_path):
+    case = Case(seed, tmp_path, proteins=150)
     benchmark = case.scorer.benchmark
     evaluation = Evaluation(benchmark, case.scorer.read(case.rows)[0].predictions)
-    assert {board.species for board in benchmark.boards} == {
-        "all",
-        "eukarya",
-        "prokarya",
-        "9606",
-        "83333",
-    }
-    for board, results in evaluation.all_results(["fmax"]):
-        for mode in MODES:
-            alone = evaluation.result(board, mode, ["fmax"])
-            assert results[mode].scores["fmax"].value == alone.scores["fmax"].value
-            assert (results[mode].proteins, results[mode].coverage) == (
-                alone.proteins,
-                alone.coverage,
-            )
+    species = {board.species for board in benchmark.boards}
+    assert species == {"all", "eukarya", "prokarya", "9606", "83333"}
+    together = evaluation.results(benchmark.boards, MODES, benchmark.metrics)
+    for board, mode in product(benchmark.boards, MODES):
+        found, alone = together[board, mode], evaluation.result(board, mode, benchmark.metrics)
+        assert (found.proteins, found.coverage) == (alone.proteins, alone.coverage)
+        assert found.scores.keys() == alone.scores.keys()
+        for metric, score in alone.scores.items():
+            value = pytest.approx(score.value, abs=1e-14 if metric == "auroc" else 0, rel=0)
+            assert (found.scores[metric].value, found.scores[metric].tau) == (value, score.tau)
+        if board.aspect != OVERALL and "auroc" in alone.scores:
+            by_term = evaluation.term_aurocs(board, mode)[2]
+            assert found.scores["auroc"].value == pytest.approx(by_term.mean(), abs=1e-14)
     for board, resampled in evaluation.resample_all(MODES, ["smin"], 20, 5):
         alone = evaluation.resampled(board, MODES, ["smin"], 20, 5)
         assert resampled["partial", "smin"].tolist() == alone["partial", "smin"].tolist()
