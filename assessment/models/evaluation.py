@@ -76,8 +76,9 @@ class Score(models.Model):
 
     class Meta:
         constraints = [
+            # In this order a new evaluation changes one page of the index per board, not sixteen.
             models.UniqueConstraint(
-                fields=["board", "mode", "metric", "evaluation"], name="score_once"
+                fields=["board", "evaluation", "mode", "metric"], name="score_once"
             )
         ]
 
