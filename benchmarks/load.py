@@ -69,7 +69,8 @@ class Night:
             print(f"  {len(seconds)} reads {label}: median {median:.0f} ms, 95th {high:.0f} ms")
         print(f"  statuses of the reads: {dict(Counter(status for *_, status in reads))}")
         on_board = Counter(row["submission"] for row in self.site.board("cafa3")["results"])
-        print(f"  on the board once: {sum(on_board[receipt['id']] == 1 for receipt in receipts)}")
+        assert all(on_board[receipt["id"]] == 1 for receipt in receipts), on_board
+        print("  each upload is on the board once")
 
     def send(self, files: Sequence[Path]) -> list[Any]:
         """No request is repeated, so any error ends the benchmark."""

@@ -64,6 +64,7 @@ class SubmissionAdmin(OwnerAdmin):
 
 class ScoreInline(RecordInline):
     model = Score
+    fk_name = "evaluation"
     verbose_name_plural = "scores over all species"
     fields = ["board", "mode", "metric", "value", "low", "high", "tau", "coverage"]
 

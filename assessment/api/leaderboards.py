@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from assessment.api.tables import TableView
 from assessment.models import Challenge
 from assessment.scoring.protocol import METRICS, MODES
-from assessment.usecases import access, comparing, history, live, ranking
+from assessment.usecases import access, comparing, history, live, ranking, ties
 from assessment.usecases.selecting import METHODS, Selection, select
 
 Serializer = serializers.Serializer[Any]
@@ -123,7 +123,8 @@ class Leaderboard(BoardView):
     @extend_schema(parameters=BOARD, responses=LeaderboardSerializer)
     def get(self, request: Request, slug: str) -> Response:
         """One leaderboard, best first. `low` and `high` follow a few seconds after `value`."""
-        entries = ranking.leaderboard(selection := self.selected(slug))
+        entries = ranking.ranked_entries(selection := self.selected(slug))
+        ties.mark(entries)
         return Response(LeaderboardSerializer({"selection": selection, "results": entries}).data)
 
 

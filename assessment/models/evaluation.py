@@ -1,21 +1,12 @@
-import io
-import math
-from functools import lru_cache
-from typing import Any
-
-import numpy as np
 from django.db import models
-from django.db.models.fields.files import FieldFile
 from django.urls import reverse
 
 from assessment.models.benchmark import Benchmark, Board
-from assessment.models.storage import readable, unique_place
+from assessment.models.rows import read_row
+from assessment.models.storage import unique_place
 from assessment.models.submission import Submission
 from assessment.scoring.arrays import Floats
 from assessment.scoring.protocol import ALL, METRICS, MODES
-from assessment.stores import store
-
-_HEADER_BYTES = 256  # more than NumPy writes for an array of numbers
 
 
 class Evaluation(models.Model):
@@ -73,6 +64,9 @@ class Score(models.Model):
     high = models.FloatField(null=True)
     curve_row = models.PositiveIntegerField(null=True)
     resamples_row = models.PositiveIntegerField(null=True)
+    # Stored so that a leaderboard need read no resamples, for as long as that one leads it.
+    compared_with = models.ForeignKey(Evaluation, models.SET_NULL, null=True, related_name="+")
+    is_tied = models.BooleanField(null=True)
 
     class Meta:
         constraints = [
@@ -87,7 +81,7 @@ class Score(models.Model):
 
     def curve(self) -> Floats | None:
         """2 × thresholds: recall and precision, or ru and mi."""
-        return _row(self.evaluation.curves, self.curve_row)
+        return read_row(self.evaluation.curves, self.curve_row)
 
     @property
     def resamples_key(self) -> str:
@@ -95,7 +89,7 @@ class Score(models.Model):
         return f"{self.evaluation.resamples.name}:{self.resamples_row}"
 
     def resampled(self) -> Floats | None:
-        return _row(self.evaluation.resamples, self.resamples_row)
+        return read_row(self.evaluation.resamples, self.resamples_row)
 
 
 class Analysis(models.Model):
@@ -111,23 +105,3 @@ class Analysis(models.Model):
 
     def __str__(self) -> str:
         return f"{self.evaluation} on {self.board}"
-
-
-def _row(file: FieldFile, row: int | None) -> Floats | None:
-    return _stored_row(str(file), row) if file and row is not None else None
-
-
-@lru_cache(maxsize=1024)  # 40 MB of resamples, which spares a bucket most requests
-def _stored_row(name: str, row: int) -> Floats:
-    start, dtype, shape = _layout(name)
-    size = math.prod(shape) * dtype.itemsize
-    return np.frombuffer(store().read_range(name, start + row * size, size), dtype).reshape(shape)
-
-
-@lru_cache(maxsize=4096)
-def _layout(name: str) -> tuple[int, np.dtype[Any], tuple[int, ...]]:
-    """Its rows' start, type and shape, which cost more to parse than a row does to read."""
-    header = io.BytesIO(store().read_range(readable(name), 0, _HEADER_BYTES))
-    np.lib.format.read_magic(header)
-    shape, _, dtype = np.lib.format.read_array_header_1_0(header)
-    return header.tell(), dtype, shape[1:]

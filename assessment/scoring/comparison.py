@@ -52,14 +52,14 @@ def compare(metric: str, first: Sequence[Floats], second: Sequence[Floats]) -> C
     return Comparison(float(margins.mean()), *bounds, wins, ties, losses)
 
 
-def is_decisive(metric: str, first: Floats, second: Floats) -> bool | None:
-    """As `compare` finds it. Counting settles it without a sort, unless it is very close."""
+def is_tied(metric: str, first: Floats, second: Floats) -> bool | None:
+    """Whether `compare` is not decisive. Counting settles it without a sort, unless it is close."""
     margins = _margins(metric, first, second)
     against = min(np.count_nonzero(margins <= 0), np.count_nonzero(margins >= 0))
     if abs(against - 0.025 * len(margins)) > 2:
-        return bool(against < 0.025 * len(margins))
+        return bool(against > 0.025 * len(margins))
     outcome = compare(metric, [first], [second])
-    return outcome.is_decisive if outcome else None
+    return not outcome.is_decisive if outcome else None
 
 
 def _margins(metric: str, ours: Floats, theirs: Floats) -> Floats:

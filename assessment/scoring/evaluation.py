@@ -82,7 +82,7 @@ class Evaluation:
             )
             for (part, mode), group in zip(cases, averaged, strict=True):
                 covered = self._tally(aspect).covered[self.benchmark.members(part)]
-                coverage = np.count_nonzero(covered) / len(covered)
+                coverage = int(covered.sum()) / len(covered)
                 found[part, mode] = Result(len(covered), coverage, scores.get(group.tobytes(), {}))
         for board, mode in product(boards, modes):
             if board.aspect == OVERALL:

@@ -24,6 +24,7 @@ PAUSE = timedelta(seconds=3)
 OUTAGE_PAUSE = timedelta(seconds=10)
 LONGEST_OUTAGE = timedelta(hours=12)
 LAST_CALL = timedelta(seconds=6)
+_ORDER = ("attempts", "pk")
 _MOST_LOST_AT_ONCE = timedelta(hours=1)  # so that a long run outlives many short outages
 
 
@@ -53,8 +54,22 @@ def claimable() -> QuerySet[Job]:
 
 
 def next_in(queue: str) -> Job | None:
-    """A job that has gone wrong waits behind the others, so that it cannot hold them up."""
-    return claimable().filter(queue=queue).order_by("attempts", "pk").first()
+    """For this machine. A job that has gone wrong waits behind the others, to hold up none."""
+    if queue == Queue.ANALYSIS and _is_behind_with_scores():
+        return None
+    return claimable().filter(queue=queue).order_by(*_ORDER).first()
+
+
+def place_in_queue(job: Job) -> int:
+    """How many jobs go before one that waits."""
+    waiting = Job.objects.filter(Q(state=JobState.QUEUED) | Q(pk=job.pk), queue=job.queue)
+    return [*waiting.order_by(*_ORDER).values_list("pk", flat=True), job.pk].index(job.pk)
+
+
+def _is_behind_with_scores() -> bool:
+    """Even at the lowest priority, intervals would take a fifth of the cores from them."""
+    own = Job.objects.filter(state=JobState.RUNNING, worker=settings.WORKER_NAME)
+    return all(some.filter(queue=Queue.SCORING).exists() for some in (own, claimable()))
 
 
 def call_the_silent() -> None:

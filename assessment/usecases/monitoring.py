@@ -69,12 +69,6 @@ def failures(user: access.Viewer) -> QuerySet[Job]:
     return failed.exclude(of_a_team).exclude(Exists(redone)).order_by("-finished")
 
 
-def place_in_queue(job: Job) -> int:
-    """How many jobs go before one that waits."""
-    earlier = Q(attempts__lt=job.attempts) | Q(attempts=job.attempts, pk__lt=job.pk)
-    return Job.objects.filter(earlier, state=JobState.QUEUED, queue=job.queue).count()
-
-
 def report_presence(concurrency_by_queue: Mapping[str, int]) -> None:
     for queue, concurrency in concurrency_by_queue.items():
         facts = {"concurrency": concurrency, "free_bytes": outages.free_bytes(), "seen": Now()}

@@ -1,19 +1,28 @@
 """Rank the methods of one leaderboard."""
 
 import math
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
-from django.core.cache import caches
+from django.db.models import Case, F, QuerySet, Value, When, Window
+from django.db.models.functions import RowNumber
 
-from assessment.models import Score, Submission
-from assessment.scoring.comparison import is_decisive
-from assessment.stores import store
+from assessment.models import Benchmark, Score, Submission
+from assessment.scoring.protocol import METRICS
 from assessment.usecases import standing
 from assessment.usecases.selecting import Selection
 from assessment.usecases.standing import NOT_FINAL, POST_HOC
 
 LOW_COVERAGE, UNDEFINED = "low_coverage", "undefined"
 UNRANKED = (POST_HOC, NOT_FINAL, LOW_COVERAGE, UNDEFINED)
+LEADERBOARD = ("board", "mode", "metric")  # the fields that the scores of one have in common
+_LOWER_IS_BETTER = [name for name, metric in METRICS.items() if metric.lower_is_better]
+_BEST_FIRST = (
+    Case(When(metric__in=_LOWER_IS_BETTER, then="value"), default=-F("value")),
+    F("evaluation__submission__received"),
+    F("evaluation__submission"),
+)
 _SHOWN = [
     f"evaluation__{name}"
     for name in (
@@ -48,44 +57,41 @@ class Entry:
         return submission.method.public_name + (f" ({detail})" if detail else "")
 
 
-def leaderboard(selection: Selection) -> list[Entry]:
-    entries = ranked_entries(selection)
-    mark_ties_with_leader(entries, selection.metric)
-    return entries
-
-
 def ranked_entries(selection: Selection) -> list[Entry]:
     """Best first. Post hoc entries stand where their value puts them, without taking a rank."""
     listed = standing.listed_evaluations(selection.benchmark)
-    scores = selection.board.scores.filter(
-        mode=selection.mode, metric=selection.metric, evaluation__in=list(listed)
-    ).select_related("evaluation__submission__method__team")
-    scores = scores.only(*(field.name for field in Score._meta.fields), *_SHOWN)
-
-    minimum = selection.benchmark.protocol.min_partial_coverage
-    entries = []
-    for score in scores:
-        reasons = {
-            UNDEFINED: score.value is None,
-            LOW_COVERAGE: selection.mode == "partial" and score.coverage < minimum,
-        }
-        by_rules = listed[score.evaluation_id]
-        reason = next((reason for reason, holds in reasons.items() if holds), by_rules)
-        entries.append(Entry(score, by_rules == POST_HOC, reason))
-
-    sign = 1 if selection.metric_facts.lower_is_better else -1
-    entries.sort(
-        key=lambda entry: (
-            entry.unranked == UNDEFINED,
-            entry.unranked == LOW_COVERAGE,
-            sign * (entry.score.value or 0),
-            entry.submission.received,
-            entry.submission.pk,
-        )
+    scores = (
+        _scores_of(listed, selection.benchmark)
+        .filter(board=selection.board, mode=selection.mode, metric=selection.metric)
+        .select_related("evaluation__submission__method__team")
+        .only(*(field.name for field in Score._meta.fields), *_SHOWN)
     )
+    entries = []
+    for score in scores.order_by(*_BEST_FIRST):
+        by_rules = listed[score.evaluation_id]
+        entries.append(Entry(score, by_rules == POST_HOC, score.flaw or by_rules))
+    entries.sort(key=lambda entry: (entry.unranked == UNDEFINED, entry.unranked == LOW_COVERAGE))
     entries = _best_of_each_team(entries) if selection.methods == "best" else entries
     _give_ranks([entry for entry in entries if not entry.unranked])
     return entries
+
+
+def leaders(benchmark: Benchmark, listed: Mapping[int, str | None]) -> QuerySet[Score]:
+    """The first ranked score of each of a benchmark's leaderboards."""
+    ranked = _scores_of([pk for pk, reason in listed.items() if not reason], benchmark)
+    place = Window(RowNumber(), partition_by=LEADERBOARD, order_by=_BEST_FIRST)
+    first: QuerySet[Score] = ranked.filter(flaw=None).alias(place=place).filter(place=1)
+    return first
+
+
+def _scores_of(evaluations: Iterable[int], benchmark: Benchmark) -> QuerySet[Any]:
+    """`flaw` says why the score itself can take no rank, if it cannot."""
+    minimum = benchmark.protocol.min_partial_coverage
+    flaw = Case(
+        When(value=None, then=Value(UNDEFINED)),
+        When(mode="partial", coverage__lt=minimum, then=Value(LOW_COVERAGE)),
+    )
+    return Score.objects.filter(evaluation__in=list(evaluations)).annotate(flaw=flaw)
 
 
 def _best_of_each_team(entries: list[Entry]) -> list[Entry]:
@@ -105,24 +111,3 @@ def _give_ranks(entries: list[Entry]) -> None:
         )
         entry.rank = above.rank if above and is_level else place
         above = entry
-
-
-def mark_ties_with_leader(entries: list[Entry], metric: str) -> None:
-    """A method ties with the leader if the 95% interval of their paired margin holds 0."""
-    leader = next((entry.score for entry in entries if entry.rank), None)
-    if not leader or (leading := leader.resampled()) is None:
-        return
-    rivals = {
-        f"{metric}:{leader.resamples_key}:{entry.score.resamples_key}": entry
-        for entry in entries
-        if entry.unranked in (None, POST_HOC, NOT_FINAL) and entry.score.resamples_row is not None
-    }
-    known = caches["comparisons"].get_many(rivals)
-    unknown, found = [key for key in rivals if key not in known], {}
-    resampled = store().each(Score.resampled, [rivals[key].score for key in unknown])
-    for key, samples in zip(unknown, resampled, strict=True):
-        differs = None if samples is None else is_decisive(metric, leading, samples)
-        found[key] = None if differs is None else not differs
-    caches["comparisons"].set_many(found)
-    for key, ties in (known | found).items():
-        rivals[key].ties_leader = ties

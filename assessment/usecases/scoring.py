@@ -1,7 +1,6 @@
 """The jobs that turn a stored upload into scores, and then into intervals."""
 
 import fcntl
-import hashlib
 import io
 import tempfile
 from collections.abc import Iterator
@@ -12,7 +11,6 @@ from pathlib import Path
 import numpy as np
 from django.conf import settings
 from django.core.files import File
-from django.db.models.fields.files import FieldFile
 
 from assessment import __version__
 from assessment.formats.writing import write_parsed
@@ -28,15 +26,15 @@ from assessment.models import (
     SubmissionState,
 )
 from assessment.models.bulk import insert_rows
+from assessment.models.rows import Rows
 from assessment.models.storage import versioned
 from assessment.scoring import benchmark as scoring
 from assessment.scoring.annotations import Annotations
-from assessment.scoring.arrays import Floats
 from assessment.scoring.comparison import RESAMPLES, SEED, interval
 from assessment.scoring.evaluation import Evaluation as Scorer
 from assessment.scoring.protocol import ALL, MODES
 from assessment.stores import store
-from assessment.usecases import jobs, live, teams
+from assessment.usecases import jobs, live, teams, ties
 from assessment.usecases.loading import Loaded, load, load_challenge, parsed
 from assessment.usecases.running import Claim
 
@@ -90,6 +88,15 @@ def score_submission(claim: Claim) -> None:
 
 def add_intervals(claim: Claim) -> None:
     evaluation = Evaluation.objects.get(pk=claim.job.arguments["evaluation"])
+    if not evaluation.resamples:
+        _resample(claim, evaluation)
+    # Only now, so that of two workers' evaluations at least one meets the other's resamples.
+    verdicts = ties.compare_with_leaders(evaluation.benchmark)
+    with claim.finishing():
+        ties.record(evaluation.benchmark, verdicts)
+
+
+def _resample(claim: Claim, evaluation: Evaluation) -> None:
     claim.report(stage="Resampling")
     benchmark, loaded = evaluation.benchmark, load(evaluation.benchmark)
     predictions = parsed(evaluation.submission, loaded.benchmark)
@@ -97,7 +104,7 @@ def add_intervals(claim: Claim) -> None:
     count, seed = evaluation.resample_count, evaluation.seed
     resampled = dict(scorer.resample_all(MODES, benchmark.metrics, count, seed))
     boards = {board.pk: resampled[_as_scored(board)] for board in benchmark.boards.all()}
-    rows, scores = _Rows(), list(evaluation.scores.all())
+    rows, scores = Rows(), list(evaluation.scores.all())
     for score in scores:
         samples = boards[score.board_id].get((score.mode, score.metric))  # type: ignore[arg-type]
         if samples is not None and score.value is not None and (bounds := interval(samples)):
@@ -107,7 +114,7 @@ def add_intervals(claim: Claim) -> None:
     if len(predictions):
         predictions.to_frame(loaded.files.ontology).write_parquet(content := io.BytesIO())
         evaluation.predictions.save(versioned("predictions.parquet"), File(content), save=False)
-    with claim.finishing():
+    with claim.storing(stage="Comparing with the leaders"):
         evaluation.save(update_fields=["resamples", "predictions"])
         # One upsert is far faster than bulk_update, which builds a CASE for every row.
         Score.objects.bulk_create(
@@ -174,7 +181,7 @@ def _evaluate(
         checksums={"predictions": submission.sha256} | checksums,
     )
     results = scorer.results(scorer.benchmark.boards, MODES, benchmark.metrics)
-    curves, scores = _Rows(), list[tuple[object, ...]]()
+    curves, scores = Rows(), list[tuple[object, ...]]()
     for board in benchmark.boards.all():
         for mode in MODES:
             result = results[_as_scored(board), mode]
@@ -197,19 +204,3 @@ def _live_scores(scorer: Scorer) -> dict[str, float]:
 
 def _as_scored(board: Board) -> scoring.Board:
     return scoring.Board(board.aspect, board.knowledge, board.species)
-
-
-class _Rows:
-    """The rows of one stored array. Equal rows, as both modes give at coverage 1, are kept once."""
-
-    def __init__(self) -> None:
-        self._rows: dict[bytes, tuple[int, Floats]] = {}
-
-    def add(self, row: Floats) -> int:
-        key = hashlib.sha256(row.tobytes()).digest()
-        return self._rows.setdefault(key, (len(self._rows), row))[0]
-
-    def save(self, field: FieldFile, name: str) -> None:
-        content = io.BytesIO()
-        np.save(content, np.array([row for _, row in self._rows.values()]))
-        field.save(versioned(name), File(content), save=False)

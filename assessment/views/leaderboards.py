@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from assessment.models import Challenge
 from assessment.models.job import OPEN_STATES
 from assessment.scoring.errors import InputError
-from assessment.usecases import access, comparing, exploring, history, ranking
+from assessment.usecases import access, comparing, exploring, history, ranking, ties
 from assessment.usecases.selecting import NothingRevealedError, Selection, select
 from assessment.views.choices import choices
 
@@ -46,7 +46,7 @@ def leaderboard(
     request: HttpRequest, selection: Selection, entries: list[ranking.Entry]
 ) -> Context:
     challenge = selection.benchmark.challenge
-    ranking.mark_ties_with_leader(entries, selection.metric)
+    ties.mark(entries)
     return {
         "top_ten": exploring.top_ten(entries),
         "rows": list(zip(entries, _bars(entries), strict=True)),

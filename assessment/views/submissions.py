@@ -14,7 +14,7 @@ from assessment.models.storage import attachment
 from assessment.scoring.aspects import aspect_label
 from assessment.scoring.errors import InputError
 from assessment.scoring.protocol import METRICS
-from assessment.usecases import access, exploring, monitoring, standing
+from assessment.usecases import access, exploring, jobs, standing
 from assessment.views.choices import Choice
 
 
@@ -29,7 +29,7 @@ def submission(request: HttpRequest, pk: int) -> HttpResponse:
         "challenge": found.challenge,
         "submission": found,
         "job": job,
-        "ahead": monitoring.place_in_queue(job) if job and job.state == JobState.QUEUED else 0,
+        "ahead": jobs.place_in_queue(job) if job and job.state == JobState.QUEUED else 0,
         "live": access.live_benchmark(found.challenge),
         "other_models": readable.filter(file=found.file.name).exclude(pk=pk),
     }

@@ -49,6 +49,6 @@ def test_the_quick_verdict_is_that_of_the_interval(losses):
     )
     first, second = 0.5 + margins / 10, np.full(10_000, 0.5)
     assert (
-        comparison.is_decisive("fmax", first, second)
-        == comparison.compare("fmax", [first], [second]).is_decisive
+        comparison.is_tied("fmax", first, second)
+        is not comparison.compare("fmax", [first], [second]).is_decisive
     )

@@ -31,6 +31,21 @@ def test_a_held_job_goes_to_no_other_worker(waiting):
     assert running.claim_next("scoring") is None
 
 
+def test_a_machine_starts_no_intervals_while_its_scores_wait(upload, settings):
+    settings.WORKER_NAME = "busy"
+    for name in "abc":
+        upload(small.POOR, name, wait=False)
+    running.run(running.claim_next("scoring"))
+    second = running.claim_next("scoring")
+    assert running.claim_next("analysis") is None
+    settings.WORKER_NAME = "for intervals alone"
+    assert running.claim_next("analysis").job.kind == "intervals"
+    settings.WORKER_NAME = "busy"
+    running.run(second)
+    assert running.claim_next("scoring")
+    assert running.claim_next("analysis")
+
+
 def test_a_job_that_two_workers_run_takes_effect_once(waiting):
     silent = running.claim_next("scoring")
     let_leases_lapse()

@@ -1,0 +1,58 @@
+"""Curves and resamples: stored NumPy arrays, with one row for each Score that points into them."""
+
+import hashlib
+import io
+import math
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from django.core.files import File
+from django.db.models.fields.files import FieldFile
+
+from assessment.models.storage import local_path, readable, versioned
+from assessment.scoring.arrays import Floats
+from assessment.stores import store
+
+_HEADER_BYTES = 256  # more than NumPy writes for an array of numbers
+
+
+class Rows:
+    """Equal rows, as both modes give at coverage 1, are kept once."""
+
+    def __init__(self) -> None:
+        self._rows: dict[bytes, tuple[int, Floats]] = {}
+
+    def add(self, row: Floats) -> int:
+        key = hashlib.sha256(row.tobytes()).digest()
+        return self._rows.setdefault(key, (len(self._rows), row))[0]
+
+    def save(self, field: FieldFile, name: str) -> None:
+        content = io.BytesIO()
+        np.save(content, np.array([row for _, row in self._rows.values()]))
+        field.save(versioned(name), File(content), save=False)
+
+
+def read_all_rows(file: FieldFile) -> Floats:
+    """For a worker. From a bucket, one download costs less than hundreds of requests."""
+    return np.asarray(np.load(local_path(file), mmap_mode="r"))
+
+
+def read_row(file: FieldFile, row: int | None) -> Floats | None:
+    return _stored_row(str(file), row) if file and row is not None else None
+
+
+@lru_cache(maxsize=1024)  # 40 MB of resamples, which spares a bucket most requests
+def _stored_row(name: str, row: int) -> Floats:
+    start, dtype, shape = _layout(name)
+    size = math.prod(shape) * dtype.itemsize
+    return np.frombuffer(store().read_range(name, start + row * size, size), dtype).reshape(shape)
+
+
+@lru_cache(maxsize=4096)
+def _layout(name: str) -> tuple[int, np.dtype[Any], tuple[int, ...]]:
+    """Its rows' start, type and shape, which cost more to parse than a row does to read."""
+    header = io.BytesIO(store().read_range(readable(name), 0, _HEADER_BYTES))
+    np.lib.format.read_magic(header)
+    shape, _, dtype = np.lib.format.read_array_header_1_0(header)
+    return header.tell(), dtype, shape[1:]

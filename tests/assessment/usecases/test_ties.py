@@ -1,0 +1,73 @@
+from itertools import product
+
+import pytest
+from django.core.cache import caches
+
+from assessment.models import Board, Job, Score, Submission
+from assessment.scoring.protocol import MODES
+from assessment.usecases import running, standing
+from tests import small
+
+CHOOSY = small.table([("T1", 4, 1)])
+
+
+@pytest.fixture
+def marks(board):
+    """The mark of every method on every leaderboard."""
+
+    def marks():
+        caches["comparisons"].clear()
+        places = Board.objects.values("aspect", "knowledge", "species")
+        return {
+            (*place.values(), mode, metric, method): row["ties_leader"]
+            for place, mode, metric in product(places, MODES, ("fmax", "smin", "auprc"))
+            for method, row in board(**place, mode=mode, metric=metric).items()
+        }
+
+    return marks
+
+
+def without_the_storage(marks, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.delattr(Score, "resampled")
+        return marks()
+
+
+def worked_out_anew(marks):
+    Score.objects.update(compared_with=None, is_tied=None)
+    return marks()
+
+
+@pytest.mark.parametrize("wait", [True, False])
+def test_leaderboards_read_no_resamples_as_the_leader_changes(
+    upload, work, marks, monkeypatch, wait
+):
+    files = {"choosy": CHOOSY, "poor": small.POOR, "best": small.PERFECT, "same": small.PERFECT}
+    for name, content in files.items():
+        upload(content, name, wait=wait)
+    work()
+    stored = without_the_storage(marks, monkeypatch)
+    assert set(stored.values()) == {True, False, None}
+    assert stored == worked_out_anew(marks)
+
+
+@pytest.mark.parametrize("is_deleted", [True, False])
+def test_a_mark_does_not_outlast_its_leader(upload, owner, board, marks, is_deleted):
+    best = Submission.objects.get(pk=upload(small.PERFECT, "best")["id"])
+    upload(small.POOR, "poor")
+    assert board()["poor"]["ties_leader"] is False
+    best.delete() if is_deleted else standing.withdraw(owner.user, best)
+    assert board()["Naive"]["ties_leader"] is True
+    assert marks() == worked_out_anew(marks)
+
+
+def test_a_second_try_keeps_the_resamples_of_the_first(upload, work, board, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("assessment.usecases.ties.record", lambda *_: 1 / 0)
+        submission = Submission.objects.get(pk=upload(small.PERFECT, "best")["id"])
+    first = submission.evaluations.get().resamples.name
+    assert board()["best"]["ties_leader"] is True
+    Job.objects.update(not_before=None)
+    running.work("analysis")
+    assert submission.evaluations.get().resamples.name == first
+    assert set(Job.objects.values_list("state", flat=True)) == {"done"}
