@@ -20,6 +20,6 @@ def give_way(**signal: Any) -> None:
     When memory runs out, the kernel is to kill a job, and not the site or its database.
     """
     [queue, *_] = app.amqp.queues.consume_from
-    os.nice({"scoring": 5, "analysis": 19}.get(queue, 12))
+    os.nice({"scoring": 10, "building": 14, "training": 17}.get(queue, 19))
     with suppress(OSError):
         Path("/proc/self/oom_score_adj").write_text("1000")

@@ -118,7 +118,8 @@ if _database_url := env.str("CAFA_DATABASE_URL", ""):
         ) from None
 else:
     DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "db.sqlite3"}}
-DATABASES["default"] |= {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
+# A new PostgreSQL connection costs more than a page does, and there is one for each web thread.
+DATABASES["default"] |= {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     # A deferred transaction that later writes fails at once, where an immediate one waits its turn.
     DATABASES["default"]["OPTIONS"] = {
