@@ -42,7 +42,7 @@ class Grid(BoardView):
         """Every pair among the twelve best: the margin of `first` over `second`."""
         selection = self.selected(slug)
         rows = [
-            {"first": first.label, "second": second.label} | vars(outcome)
+            {"first": first.listing.label, "second": second.listing.label} | vars(outcome)
             for first, cells in comparing.grid(selection, ranking.ranked_entries(selection))
             for second, outcome in cells
             if outcome

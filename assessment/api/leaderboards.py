@@ -37,20 +37,20 @@ class SelectionSerializer(Serializer):
 
 class EntrySerializer(Serializer):
     rank = serializers.IntegerField(allow_null=True)
-    method = serializers.CharField(source="submission.method.public_name")
-    team = serializers.CharField(source="submission.method.team.public_name")
-    baseline = serializers.BooleanField(source="submission.method.is_baseline")
+    method = serializers.CharField(source="listing.method_name")
+    team = serializers.CharField(source="listing.team_name")
+    baseline = serializers.BooleanField(source="listing.is_baseline")
     value = serializers.FloatField(source="score.value", allow_null=True)
     low = serializers.FloatField(source="score.low", allow_null=True)
     high = serializers.FloatField(source="score.high", allow_null=True)
     coverage = serializers.FloatField(source="score.coverage")
     tau = serializers.FloatField(source="score.tau", allow_null=True)
     ties_leader = serializers.BooleanField(allow_null=True)
-    post_hoc = serializers.BooleanField(source="is_post_hoc")
+    post_hoc = serializers.BooleanField(source="listing.is_post_hoc")
     unranked = serializers.ChoiceField(ranking.UNRANKED, allow_null=True)
-    variant = serializers.CharField(source="submission.variant")
-    submission = serializers.IntegerField(source="submission.pk")
-    evaluation = serializers.IntegerField(source="score.evaluation_id")
+    variant = serializers.CharField(source="listing.variant")
+    submission = serializers.IntegerField(source="listing.submission")
+    evaluation = serializers.IntegerField(source="listing.evaluation")
 
 
 class LeaderboardSerializer(SelectionSerializer):
@@ -58,10 +58,10 @@ class LeaderboardSerializer(SelectionSerializer):
 
 
 class CurveSerializer(Serializer):
-    submission = serializers.IntegerField(source="entry.submission.pk")
-    name = serializers.CharField(source="entry.label")
-    team = serializers.CharField(source="entry.submission.method.team.public_name")
-    baseline = serializers.BooleanField(source="entry.submission.method.is_baseline")
+    submission = serializers.IntegerField(source="entry.listing.submission")
+    name = serializers.CharField(source="entry.listing.label")
+    team = serializers.CharField(source="entry.listing.team_name")
+    baseline = serializers.BooleanField(source="entry.listing.is_baseline")
     value = serializers.FloatField(source="entry.score.value")
     tau = serializers.FloatField(source="entry.score.tau")
     thresholds = serializers.ListField(child=serializers.FloatField())
@@ -83,9 +83,9 @@ class ComparisonSerializer(SelectionSerializer):
 
 
 class CourseSerializer(Serializer):
-    method = serializers.CharField(source="method.public_name")
-    team = serializers.CharField(source="method.team.public_name")
-    baseline = serializers.BooleanField(source="method.is_baseline")
+    method = serializers.CharField(source="listing.method_name")
+    team = serializers.CharField(source="listing.team_name")
+    baseline = serializers.BooleanField(source="listing.is_baseline")
     ranks = serializers.ListField(child=serializers.IntegerField(allow_null=True))
     values = serializers.ListField(child=serializers.FloatField(allow_null=True))
 
@@ -97,12 +97,12 @@ class RanksSerializer(SelectionSerializer):
 
 class LiveEntrySerializer(Serializer):
     rank = serializers.IntegerField(allow_null=True)
-    method = serializers.CharField(source="submission.method.public_name")
-    team = serializers.CharField(source="submission.method.team.public_name")
-    baseline = serializers.BooleanField(source="submission.method.is_baseline")
+    method = serializers.CharField(source="listing.method_name")
+    team = serializers.CharField(source="listing.team_name")
+    baseline = serializers.BooleanField(source="listing.is_baseline")
     value = serializers.FloatField()
-    unranked = serializers.ChoiceField(ranking.UNRANKED, allow_null=True)
-    submission = serializers.IntegerField(source="submission.pk")
+    unranked = serializers.ChoiceField(ranking.UNRANKED, allow_null=True, source="listing.unranked")
+    submission = serializers.IntegerField(source="listing.submission")
 
 
 class LiveBoardSerializer(Serializer):
@@ -161,7 +161,7 @@ class Curves(BoardView):
         if request.accepted_renderer.format == "csv":
             return Response(
                 [
-                    {"method": curve.entry.label, "tau": tau, "x": x, "y": y}
+                    {"method": curve.entry.listing.label, "tau": tau, "x": x, "y": y}
                     for curve in curves
                     for tau, x, y in zip(curve.thresholds, curve.x, curve.y, strict=True)
                 ]

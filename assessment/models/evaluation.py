@@ -2,10 +2,8 @@ from django.db import models
 from django.urls import reverse
 
 from assessment.models.benchmark import Benchmark, Board
-from assessment.models.rows import read_row
 from assessment.models.storage import unique_place
 from assessment.models.submission import Submission
-from assessment.scoring.arrays import Floats
 from assessment.scoring.protocol import ALL, METRICS, MODES
 
 
@@ -78,18 +76,6 @@ class Score(models.Model):
 
     def __str__(self) -> str:
         return f"{self.metric} {self.value}"
-
-    def curve(self) -> Floats | None:
-        """2 × thresholds: recall and precision, or ru and mi."""
-        return read_row(self.evaluation.curves, self.curve_row)
-
-    @property
-    def resamples_key(self) -> str:
-        """Resamples never change once stored, so what follows from them can be kept for good."""
-        return f"{self.evaluation.resamples.name}:{self.resamples_row}"
-
-    def resampled(self) -> Floats | None:
-        return read_row(self.evaluation.resamples, self.resamples_row)
 
 
 class Analysis(models.Model):

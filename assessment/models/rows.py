@@ -10,7 +10,7 @@ import numpy as np
 from django.core.files import File
 from django.db.models.fields.files import FieldFile
 
-from assessment.models.storage import local_path, readable, versioned
+from assessment.models.storage import readable, versioned
 from assessment.scoring.arrays import Floats
 from assessment.stores import store
 
@@ -33,13 +33,13 @@ class Rows:
         field.save(versioned(name), File(content), save=False)
 
 
-def read_all_rows(file: FieldFile) -> Floats:
+def read_all_rows(name: str) -> Floats:
     """For a worker. From a bucket, one download costs less than hundreds of requests."""
-    return np.asarray(np.load(local_path(file), mmap_mode="r"))
+    return np.asarray(np.load(store().local_path(readable(name)), mmap_mode="r"))
 
 
-def read_row(file: FieldFile, row: int | None) -> Floats | None:
-    return _stored_row(str(file), row) if file and row is not None else None
+def read_row(name: str, row: int | None) -> Floats | None:
+    return None if row is None else _stored_row(name, row)
 
 
 @lru_cache(maxsize=1024)  # 40 MB of resamples, which spares a bucket most requests

@@ -7,6 +7,14 @@ from assessment.models.challenge import Challenge
 NAME_LENGTH = 60
 
 
+def public_team_name(pk: int, name: str, is_anonymous: bool) -> str:
+    return f"Anonymous {pk}" if is_anonymous else name
+
+
+def public_method_name(pk: int, name: str, is_anonymous: bool) -> str:
+    return f"Method {pk}" if is_anonymous else name
+
+
 class Team(models.Model):
     challenge = models.ForeignKey(Challenge, models.CASCADE, related_name="teams")
     name = models.CharField(max_length=NAME_LENGTH)
@@ -34,7 +42,7 @@ class Team(models.Model):
 
     @property
     def public_name(self) -> str:
-        return f"Anonymous {self.pk}" if self.is_anonymous else self.name
+        return public_team_name(self.pk, self.name, self.is_anonymous)
 
     def lock(self) -> None:
         Team.objects.select_for_update(no_key=True).get(pk=self.pk)
@@ -72,4 +80,4 @@ class Method(models.Model):
 
     @property
     def public_name(self) -> str:
-        return f"Method {self.pk}" if self.team.is_anonymous else self.name
+        return public_method_name(self.pk, self.name, self.team.is_anonymous)

@@ -18,7 +18,7 @@ from assessment.scoring.evaluation import Evaluation as Scorer
 from assessment.scoring.names import Names
 from assessment.scoring.protocol import ALL
 from assessment.scoring.subgraph import subgraph
-from assessment.usecases import jobs, standing
+from assessment.usecases import jobs, listing
 from assessment.usecases.drafts import stored_file
 from assessment.usecases.loading import Loaded, load, parsed
 from assessment.usecases.running import Claim
@@ -51,7 +51,7 @@ def add_identities(challenge: Challenge, path: Path) -> None:
     data.challenge = challenge
     data.save()
     for benchmark in challenge.benchmarks.all():
-        for pk in standing.listed_evaluations(benchmark):
+        for pk in listing.listings(benchmark):
             jobs.enqueue("analysis", challenge, arguments={"evaluation": pk}, queue=Queue.ANALYSIS)
 
 

@@ -31,7 +31,7 @@ class Curve:
 
 def pick(entries: Sequence[Entry], submissions: Sequence[str]) -> list[Entry]:
     """Submissions by number. Each may also be a list with commas."""
-    listed = {str(entry.submission.pk): entry for entry in entries}
+    listed = {str(entry.listing.submission): entry for entry in entries}
     numbers = dict.fromkeys(" ".join(submissions).replace(",", " ").split())
     if unknown := next((number for number in numbers if number not in listed), None):
         raise InputError(f"Submission {unknown[:20]} is not on this leaderboard.")
@@ -43,13 +43,13 @@ def in_figure(entries: Sequence[Entry], submissions: Sequence[str] = ()) -> list
     return pick(entries, submissions) or [
         entry
         for place, entry in enumerate(entries)
-        if place < CURVES_SHOWN or entry.submission.method.is_baseline
+        if place < CURVES_SHOWN or entry.listing.is_baseline
     ]
 
 
 def curves(chosen: Sequence[Entry]) -> list[Curve]:
     found = []
-    for entry, points in zip(chosen, store().each(lambda e: e.score.curve(), chosen), strict=True):
+    for entry, points in zip(chosen, store().each(Entry.curve, chosen), strict=True):
         if points is not None:
             count = points.shape[1]
             found.append(Curve(entry, (np.arange(1, count + 1) / count).tolist(), *points.tolist()))
@@ -83,7 +83,7 @@ def grid(
             found[second, first] = outcome and outcome.reversed()
         return found
 
-    key = sha256(" ".join([selection.metric, *(e.score.resamples_key for e in top)]).encode())
+    key = sha256(" ".join([selection.metric, *(e.resamples_key for e in top)]).encode())
     known = caches["comparisons"].get_or_set(key.hexdigest(), margins) or {}
     return [
         (row, [(other, known.get((i, j))) for j, other in enumerate(top)])
@@ -92,10 +92,12 @@ def grid(
 
 
 def _resampled(selection: Selection, entry: Entry) -> Floats:
-    if (samples := entry.score.resampled()) is not None:
+    if (samples := entry.resampled()) is not None:
         return samples
     if selection.metric == "auprc":
         raise InputError("AuPRC is not resampled. Compare methods on another metric.")
     if entry.score.value is None:
-        raise InputError(f"{entry.label} has no {selection.metric_facts.label} on this board.")
-    raise InputError(f"{entry.label} has not been resampled yet. Try again in a moment.")
+        raise InputError(
+            f"{entry.listing.label} has no {selection.metric_facts.label} on this board."
+        )
+    raise InputError(f"{entry.listing.label} has not been resampled yet. Try again in a moment.")

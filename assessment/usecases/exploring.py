@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from assessment.models import Analysis, Evaluation
+from assessment.models import Analysis, Evaluation, Submission
 from assessment.usecases import access
 from assessment.usecases.comparing import CURVES_SHOWN
 from assessment.usecases.ranking import Entry
@@ -16,8 +16,8 @@ Row = dict[str, Any]
 def top_ten(entries: Sequence[Entry]) -> list[Row]:
     """As in CAFA's figures, the baselines follow the ten best methods."""
     ranked = [entry for entry in entries if entry.rank]
-    baselines = [entry for entry in ranked if entry.submission.method.is_baseline]
-    methods = [entry for entry in ranked if not entry.submission.method.is_baseline]
+    baselines = [entry for entry in ranked if entry.listing.is_baseline]
+    methods = [entry for entry in ranked if not entry.listing.is_baseline]
     return [
         _named(entry)
         | {name: getattr(entry.score, name) for name in ("value", "low", "high", "coverage")}
@@ -27,8 +27,14 @@ def top_ten(entries: Sequence[Entry]) -> list[Row]:
 
 def keywords(entries: Sequence[Entry]) -> list[Row]:
     """How many of the ranked methods name each, and how many of the ten best."""
-    ranked = [e for e in entries if e.rank and not e.submission.method.is_baseline]
-    named = [{word.casefold() for word in entry.submission.public_keywords} for entry in ranked]
+    ranked = [e for e in entries if e.rank and not e.listing.is_baseline]
+    submissions = Submission.objects.select_related("method__team").defer("report", "details")
+    found = submissions.in_bulk([entry.listing.submission for entry in ranked])
+    named = [
+        {word.casefold() for word in found[entry.listing.submission].public_keywords}
+        for entry in ranked
+        if entry.listing.submission in found
+    ]
     overall, best = (
         Counter(w for words in part for w in words) for part in (named, named[:CURVES_SHOWN])
     )
@@ -43,20 +49,20 @@ def bins(selection: Selection, entries: Sequence[Entry]) -> list[Row]:
         board__benchmark=board.benchmark_id,
         board__aspect=board.aspect,
         board__knowledge=board.knowledge,
-        evaluation__in=[entry.score.evaluation_id for entry in entries],
+        evaluation__in=[entry.listing.evaluation for entry in entries],
     )
     by_evaluation = dict(found.values_list("evaluation", "bins"))
     return [
         named | {key: row[key] for key in ("analysis", "bin", "proteins", "fmax")}
         for entry, named in zip(entries, map(_named, entries), strict=True)
-        for row in by_evaluation.get(entry.score.evaluation_id, ())
+        for row in by_evaluation.get(entry.listing.evaluation, ())
     ]
 
 
 def _named(entry: Entry) -> Row:
-    method = entry.submission.method
-    names = {"method": entry.label, "team": method.team.public_name}
-    return {"submission": entry.submission.pk, **names, "baseline": method.is_baseline}
+    listing = entry.listing
+    names = {"method": listing.label, "team": listing.team_name}
+    return {"submission": listing.submission, **names, "baseline": listing.is_baseline}
 
 
 def protein(user: access.Viewer, evaluation: Evaluation, parameters: Mapping[str, object]) -> Row:

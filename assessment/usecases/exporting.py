@@ -6,7 +6,7 @@ from zipstream import ZipStream
 from assessment.models import Benchmark, Challenge, DataFile, Evaluation
 from assessment.scoring.protocol import Protocol
 from assessment.stores import store
-from assessment.usecases import access, standing
+from assessment.usecases import access, listing
 
 _NOT_FOR_SCORING = ("train_sequences", "train_terms", "example")
 _README = """\
@@ -36,7 +36,7 @@ def bundle(benchmark: Benchmark, user: access.Viewer) -> ZipStream:
     )
     files = [data for role, data in DataFile.of(benchmark).items() if role not in _NOT_FOR_SCORING]
     archive, notes, shared = _folder(top, files, benchmark.protocol), [], {}
-    listed = Evaluation.objects.filter(pk__in=standing.listed_evaluations(benchmark))
+    listed = Evaluation.objects.filter(pk__in=listing.listings(benchmark))
     for evaluation in listed.select_related("submission__method__team"):
         method = evaluation.submission.method
         name = f"{evaluation.submission_id}-{slugify(method.public_name)}"

@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass, replace
 
-from assessment.models import Benchmark, Method
+from assessment.models import Benchmark
 from assessment.usecases import ranking
+from assessment.usecases.listing import Listing
 from assessment.usecases.selecting import Selection
 
 
 @dataclass(frozen=True)
 class Course:
-    method: Method
+    listing: Listing  # the method's latest
     entries: list[ranking.Entry | None]  # one for each benchmark
 
     @property
@@ -33,12 +34,20 @@ def history(selection: Selection) -> tuple[list[Selection], list[Course]]:
     boards = []
     for column in columns:
         # A method's ranked entry goes before its post hoc one.
-        entries = sorted(ranking.ranked_entries(column), key=lambda entry: entry.is_post_hoc)
-        boards.append(by_method := dict[Method, ranking.Entry]())
+        entries = sorted(
+            ranking.ranked_entries(column), key=lambda entry: entry.listing.is_post_hoc
+        )
+        boards.append(by_method := dict[int, ranking.Entry]())
         for entry in entries:
-            by_method.setdefault(entry.submission.method, entry)
-    methods = dict.fromkeys(method for board in boards[::-1] for method in board)
-    return columns, [Course(method, [board.get(method) for board in boards]) for method in methods]
+            by_method.setdefault(entry.listing.method, entry)
+    latest: dict[int, Listing] = {}
+    for board in boards[::-1]:
+        for method, entry in board.items():
+            latest.setdefault(method, entry.listing)
+    return columns, [
+        Course(listing, [board.get(method) for board in boards])
+        for method, listing in latest.items()
+    ]
 
 
 def _same_board(selection: Selection, benchmark: Benchmark) -> Selection | None:

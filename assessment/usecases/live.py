@@ -2,21 +2,20 @@
 
 from dataclasses import dataclass
 
-from assessment.models import Benchmark, Evaluation, Submission
+from assessment.models import Benchmark, Evaluation
 from assessment.scoring.aspects import OVERALL, aspect_label, find_aspect, in_customary_order
 from assessment.scoring.errors import InputError
 from assessment.scoring.protocol import METRICS
-from assessment.usecases import standing
+from assessment.usecases.listing import Listing, listings
 
 DECIMALS = 3
 
 
 @dataclass(frozen=True)
 class LiveEntry:
-    submission: Submission
+    listing: Listing
     value: float
     rank: int | None
-    unranked: str | None
 
 
 @dataclass(frozen=True)
@@ -33,10 +32,9 @@ class LiveBoard:
 
 def live_board(benchmark: Benchmark, spelling: str = "") -> LiveBoard:
     """Only rounded values are stored, so not even the order of ties says more than they do."""
-    listed = standing.listed_evaluations(benchmark)
-    found = Evaluation.objects.filter(pk__in=listed).select_related("submission__method__team")
-    evaluations = list(found.defer("checksums", "protocol_settings", "submission__report"))
-    aspects = in_customary_order(name for evaluation in evaluations for name in evaluation.live)
+    listed = listings(benchmark)
+    figures = dict(Evaluation.objects.filter(pk__in=listed).values_list("pk", "live"))
+    aspects = in_customary_order(name for live in figures.values() for name in live)
     usual = (
         OVERALL
         if benchmark.protocol.rank_overall and OVERALL in aspects
@@ -47,12 +45,11 @@ def live_board(benchmark: Benchmark, spelling: str = "") -> LiveBoard:
         raise InputError(f"The live board has no aspect “{spelling[:80]}”. Use {choices}.")
 
     sign = 1 if METRICS[benchmark.protocol.rank_by].lower_is_better else -1
-    scored = [evaluation for evaluation in evaluations if aspect in evaluation.live]
-    scored.sort(key=lambda e: (sign * e.live[aspect], e.submission.received))
-    ranked = {e.pk: e.live[aspect] for e in scored if not listed[e.pk]}
-    values = list(ranked.values())
-    ranks = {pk: values.index(value) + 1 for pk, value in ranked.items()}
+    scored = [(listed[pk], live[aspect]) for pk, live in figures.items() if aspect in live]
+    scored.sort(key=lambda pair: (sign * pair[1], pair[0].received))
+    ranked = [value for listing, value in scored if not listing.unranked]
     results = [
-        LiveEntry(e.submission, e.live[aspect], ranks.get(e.pk), listed[e.pk]) for e in scored
+        LiveEntry(listing, value, None if listing.unranked else ranked.index(value) + 1)
+        for listing, value in scored
     ]
     return LiveBoard(benchmark, aspects, aspect, results)

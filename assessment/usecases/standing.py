@@ -1,51 +1,13 @@
 """Which submissions stand: final methods, withdrawal and disqualification."""
 
-from collections import Counter
 from collections.abc import Collection
 
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
-from assessment.models import Benchmark, Evaluation, Event, Submission, Team
+from assessment.models import Event, Submission, Team
 from assessment.scoring.errors import InputError
-
-POST_HOC, NOT_FINAL = "post_hoc", "not_final"
-
-
-def listed_evaluations(benchmark: Benchmark) -> dict[int, str | None]:
-    """Each method's latest evaluation from before the deadline, and its latest post hoc one.
-
-    The value says why it takes no rank, if it takes none. A withdrawal after the deadline leaves a
-    gap, or a team that had seen its scores could promote its best.
-    """
-    evaluations = Evaluation.objects.filter(
-        benchmark=benchmark, submission__method__team__disqualification=""
-    ).order_by("submission__received", "submission", "pk")
-    fields = (
-        "method",
-        "method__team",
-        "method__is_final",
-        "received",
-        "withdrawn",
-        "is_from_organisers",
-    )
-    latest = {}
-    for pk, method, team, is_final, received, withdrawn, is_exempt in evaluations.values_list(
-        "pk", *(f"submission__{field}" for field in fields)
-    ):
-        is_post_hoc = benchmark.is_post_hoc(received, is_exempt)
-        if not withdrawn or (benchmark.is_post_hoc(withdrawn) and not is_post_hoc):
-            latest[method, is_post_hoc] = (is_final, received, pk, team, is_exempt, withdrawn)
-
-    listed: dict[int, str | None] = {}
-    finals, allowed = Counter[int](), benchmark.challenge.final_methods
-    for (_, is_post_hoc), row in sorted(latest.items(), key=lambda item: item[1][:3], reverse=True):
-        _, _, pk, team, is_exempt, withdrawn = row
-        finals[team] += not (is_post_hoc or is_exempt)
-        if not withdrawn:
-            listed[pk] = POST_HOC if is_post_hoc else NOT_FINAL if finals[team] > allowed else None
-    return listed
 
 
 @transaction.atomic

@@ -4,18 +4,17 @@ Workers store each verdict. A page works out only those that it lacks, as after 
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 
 from django.core.cache import caches
 
-from assessment.models import Benchmark, Evaluation, Score
+from assessment.models import Benchmark, Score
 from assessment.models.rows import read_all_rows
-from assessment.scoring.arrays import Floats
 from assessment.scoring.comparison import is_tied
 from assessment.stores import store
-from assessment.usecases import ranking, standing
-from assessment.usecases.ranking import LEADERBOARD, LOW_COVERAGE, UNDEFINED, Entry
+from assessment.usecases.listing import listings
+from assessment.usecases.ranking import LOW_COVERAGE, UNDEFINED, Entry, entries_of
 
 Verdicts = Mapping[tuple[int, bool | None], Sequence[int]]  # scores, by leader and verdict
 
@@ -23,59 +22,45 @@ _SCORES_PER_STATEMENT = 10_000
 
 
 def mark(entries: Sequence[Entry]) -> None:
-    leader = next((entry.score for entry in entries if entry.rank), None)
-    if not leader or leader.resamples_row is None:
+    leader, rivals = _leader_and_rivals(entries)
+    if not leader:
         return
-    rivals: dict[str, Entry] = {}
-    for entry in entries:
-        score = entry.score
-        if entry.unranked in (LOW_COVERAGE, UNDEFINED) or score.resamples_row is None:
-            continue
-        if score.compared_with_id == leader.evaluation_id:
-            entry.ties_leader = score.is_tied
+    lacking: dict[str, Entry] = {}
+    for entry in rivals:
+        if entry.score.compared_with == leader.score.evaluation:
+            entry.ties_leader = entry.score.is_tied
         else:
-            rivals[f"{score.metric}:{leader.resamples_key}:{score.resamples_key}"] = entry
-    known = caches["comparisons"].get_many(rivals)
-    if unknown := [key for key in rivals if key not in known]:
+            lacking[f"{entry.score.metric}:{leader.resamples_key}:{entry.resamples_key}"] = entry
+    known = caches["comparisons"].get_many(lacking)
+    if unknown := [key for key in lacking if key not in known]:
         leading, *others = store().each(
-            Score.resampled, [leader, *(rivals[key].score for key in unknown)]
+            Entry.resampled, [leader, *map(lacking.__getitem__, unknown)]
         )
         for key, samples in zip(unknown, others, strict=True):
             assert leading is not None
             assert samples is not None
-            known[key] = is_tied(leader.metric, leading, samples)
+            known[key] = is_tied(leader.score.metric, leading, samples)
             caches["comparisons"].set(key, known[key])
     for key, verdict in known.items():
-        rivals[key].ties_leader = verdict
+        lacking[key].ties_leader = verdict
 
 
 def compare_with_leaders(benchmark: Benchmark) -> Verdicts:
-    """For the resampled scores that have not yet met the present leader of their leaderboard."""
-    listed = standing.listed_evaluations(benchmark)
-    fields = (*LEADERBOARD, "evaluation", "resamples_row")
-    leaders = {
-        (board, mode, metric): (leader, row)
-        for board, mode, metric, leader, row in ranking.leaders(benchmark, listed).values_list(
-            *fields
-        )
-        if row is not None
-    }
-
-    @lru_cache(maxsize=100)  # each keeps a file open
-    def rows_of(pk: int) -> Floats:
-        return read_all_rows(Evaluation.objects.only("resamples").get(pk=pk).resamples)
+    """For the scores that have not yet met the present leader of their leaderboard."""
+    rows_of = lru_cache(maxsize=100)(read_all_rows)  # each keeps a file open
 
     @cache
-    def verdict(metric: str, leader: int, leading_row: int, rival: int, row: int) -> bool | None:
-        return is_tied(metric, rows_of(leader)[leading_row], rows_of(rival)[row])
+    def verdict(metric: str, *sides: tuple[str, int]) -> bool | None:
+        return is_tied(metric, *(rows_of(name)[row] for name, row in sides))
 
     verdicts = defaultdict(list)
-    scores = Score.objects.filter(evaluation__in=list(listed)).exclude(resamples_row=None)
-    rows = scores.order_by("evaluation").values_list(*fields, "compared_with", "pk")
-    for board, mode, metric, rival, row, compared_with, pk in rows:
-        leading = leaders.get((board, mode, metric))
-        if leading and leading[0] != compared_with:
-            verdicts[leading[0], verdict(metric, *leading, rival, row)].append(pk)
+    for leader, rival in sorted(
+        _not_yet_compared(benchmark), key=lambda pair: pair[1].score.evaluation
+    ):
+        sides = ((e.listing.resamples, e.score.resamples_row) for e in (leader, rival))
+        verdicts[leader.score.evaluation, verdict(leader.score.metric, *sides)].append(
+            rival.score.pk
+        )
     return verdicts
 
 
@@ -86,3 +71,24 @@ def record(benchmark: Benchmark, verdicts: Verdicts) -> None:
         for start in range(0, len(pks), _SCORES_PER_STATEMENT):
             chosen = Score.objects.filter(pk__in=pks[start : start + _SCORES_PER_STATEMENT])
             chosen.update(compared_with=leader, is_tied=verdict)
+
+
+def _not_yet_compared(benchmark: Benchmark) -> Iterator[tuple[Entry, Entry]]:
+    listed, protocol = listings(benchmark), benchmark.protocol
+    for board in benchmark.boards.all():
+        leaderboards = defaultdict(list)
+        for entry in entries_of(board.scores.all(), listed, protocol):
+            leaderboards[entry.score.mode, entry.score.metric].append(entry)
+        for leader, rivals in map(_leader_and_rivals, leaderboards.values()):
+            for rival in rivals:
+                if leader and rival.score.compared_with != leader.score.evaluation:
+                    yield leader, rival
+
+
+def _leader_and_rivals(entries: Sequence[Entry]) -> tuple[Entry | None, list[Entry]]:
+    """Of one leaderboard, as far as they have been resampled. The leader is its own rival."""
+    leader = min((e for e in entries if not e.unranked), key=lambda e: e.order, default=None)
+    if not leader or leader.score.resamples_row is None:
+        return None, []
+    sound = (entry for entry in entries if entry.unranked not in (LOW_COVERAGE, UNDEFINED))
+    return leader, [entry for entry in sound if entry.score.resamples_row is not None]

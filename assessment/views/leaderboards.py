@@ -76,15 +76,17 @@ def head_to_head(
 
 @board_page("challenge/analyses.html")
 def analyses(request: HttpRequest, selection: Selection, entries: list[ranking.Entry]) -> Context:
-    listed = {str(entry.submission.pk) for entry in entries}
+    listed = {str(entry.listing.submission) for entry in entries}
     drawn = comparing.in_figure(
         entries, [n for n in request.GET.getlist("submission") if n in listed]
     )
-    bins, chosen = exploring.bins(selection, drawn), {entry.submission.pk for entry in drawn}
+    bins, chosen = exploring.bins(selection, drawn), {entry.listing.submission for entry in drawn}
     return {
         "figures": {"bins": bins, "keywords": exploring.keywords(entries)[:KEYWORDS_SHOWN]},
         "analyses": {row["analysis"] for row in bins if row["proteins"]},
-        "options": [(e.submission.pk, e.label, e.submission.pk in chosen) for e in entries],
+        "options": [
+            (e.listing.submission, e.listing.label, e.listing.submission in chosen) for e in entries
+        ],
     }
 
 
@@ -93,12 +95,12 @@ def ranks(request: HttpRequest, selection: Selection, entries: list[ranking.Entr
     columns, courses = history.history(selection)
     drawn = [
         {
-            "name": course.method.public_name,
-            "baseline": course.method.is_baseline,
+            "name": course.listing.method_name,
+            "baseline": course.listing.is_baseline,
             "ranks": course.ranks,
         }
         for place, course in enumerate(courses)
-        if place < comparing.CURVES_SHOWN or course.method.is_baseline
+        if place < comparing.CURVES_SHOWN or course.listing.is_baseline
     ]
     figure = {"benchmarks": [column.benchmark.label for column in columns], "methods": drawn}
     return {"columns": columns, "courses": courses, "figure": figure}

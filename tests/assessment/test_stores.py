@@ -8,7 +8,8 @@ import uuid
 import pytest
 from django.core.files.base import ContentFile
 
-from assessment.models import Evaluation, Score
+from assessment.models import Evaluation
+from assessment.models.rows import read_row
 from assessment.models.storage import NewerFormatError
 from assessment.stores import store
 from assessment.usecases import tidying
@@ -81,6 +82,5 @@ def test_the_sites_own_files_name_their_format_and_a_later_one_is_refused(upload
     assert [file.name.split(".")[-2] for file in files] == ["v1"] * 4
     later = evaluation.curves.name.replace(".v1.", ".v2.")
     store().save(later, ContentFile(b"something else"))
-    Evaluation.objects.update(curves=later)
     with pytest.raises(NewerFormatError):
-        Score.objects.exclude(curve_row=None).last().curve()
+        read_row(later, 0)

@@ -29,7 +29,7 @@ def marks(board):
 
 def without_the_storage(marks, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.delattr(Score, "resampled")
+        patch.delattr("assessment.usecases.ranking.read_row")
         return marks()
 
 
