@@ -100,7 +100,12 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
             ]
         },
-    }
+    },
+    {
+        "BACKEND": "django.template.backends.jinja2.Jinja2",
+        "DIRS": [BASE_DIR / "templates", BASE_DIR / "cafa_site" / "templates"],  # or a wheel's
+        "OPTIONS": {"environment": "assessment.templatetags.leaderboard.environment"},
+    },
 ]
 TIME_ZONE = "UTC"
 USE_I18N = False

@@ -1,4 +1,4 @@
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
@@ -49,7 +49,6 @@ def leaderboard(
     ties.mark(entries)
     return {
         "top_ten": exploring.top_ten(entries),
-        "rows": list(zip(entries, _bars(entries), strict=True)),
         "pending": challenge.jobs.filter(kind="score", state__in=OPEN_STATES).count(),
         "unranked": {entry.unranked for entry in entries},
     }
@@ -104,23 +103,3 @@ def ranks(request: HttpRequest, selection: Selection, entries: list[ranking.Entr
     ]
     figure = {"benchmarks": [column.benchmark.label for column in columns], "methods": drawn}
     return {"columns": columns, "courses": courses, "figure": figure}
-
-
-def _bars(entries: Sequence[ranking.Entry]) -> list[dict[str, str] | None]:
-    """Each value and its interval, as percentages of one shared axis."""
-    points = [
-        [
-            e.score.value if end is None else end
-            for end in (e.score.low, e.score.value, e.score.high)
-        ]
-        for e in entries
-    ]
-    known = [point for three in points for point in three if point is not None]
-    start = min(known, default=0)
-    span = max(known, default=0) - start or 1
-
-    def bar(three: Sequence[float | None]) -> dict[str, str] | None:
-        placed = [f"{100 * (point - start) / span:.1f}" for point in three if point is not None]
-        return dict(zip(("low", "value", "high"), placed, strict=True)) if placed else None
-
-    return [bar(three) for three in points]
