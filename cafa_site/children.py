@@ -76,6 +76,7 @@ def web(listener: socket.socket) -> Child:
     # Threads, so that a slow upload holds up nobody and meets no time limit.
     options = [
         f"--bind=fd://{listener.fileno()}",
+        "--worker-class=cafa_site.web_worker.WebWorker",
         f"--workers={settings.WEB_PROCESSES}",
         f"--threads={settings.WEB_THREADS}",
         f"--worker-connections={settings.WEB_THREADS}",  # a full process leaves the next to another

@@ -1,5 +1,9 @@
 """The README's site, with its real worker, as people use it in a browser."""
 
+import socket
+from contextlib import ExitStack
+from urllib.parse import urlsplit
+
 import pytest
 import requests
 from playwright.sync_api import expect
@@ -19,6 +23,14 @@ def test_it_opens_on_a_filled_leaderboard_marked_as_synthetic(site, page):
     page.goto(f"{site.url}/challenges/demo/")
     expect(page.locator("h1")).to_contain_text("Synthetic")
     expect(page.locator("#curves .legend")).to_contain_text("Naive")
+
+
+def test_clients_that_do_not_hang_up_delay_nobody(site):
+    with ExitStack() as stack:
+        for _ in range(40):
+            client = socket.create_connection(("127.0.0.1", urlsplit(site.url).port))
+            stack.enter_context(client).sendall(b"GET /health/ HTTP/1.1\r\nHost: localhost\r\n\r\n")
+        assert all(requests.get(f"{site.url}/health/", timeout=15).ok for _ in range(5))
 
 
 def test_a_participant_signs_up_uploads_and_finds_the_result(site, page):
