@@ -122,7 +122,7 @@ class BoardView(TableView):
 class Leaderboard(BoardView):
     @extend_schema(parameters=BOARD, responses=LeaderboardSerializer)
     def get(self, request: Request, slug: str) -> Response:
-        """One leaderboard, best first. `low` and `high` follow a few seconds after `value`."""
+        """One leaderboard, best first. `low` and `high` follow once resampling has ended."""
         entries = ranking.ranked_entries(selection := self.selected(slug))
         ties.mark(entries)
         return Response(LeaderboardSerializer({"selection": selection, "results": entries}).data)

@@ -91,7 +91,7 @@ def add_intervals(claim: Claim) -> None:
     if not evaluation.resamples:
         _resample(claim, evaluation)
     # Only now, so that of two workers' evaluations at least one meets the other's resamples.
-    verdicts = ties.compare_with_leaders(evaluation.benchmark)
+    verdicts = ties.compare_with_leaders(evaluation.benchmark) if ties.is_due(evaluation) else {}
     with claim.finishing():
         ties.record(evaluation.benchmark, verdicts)
 

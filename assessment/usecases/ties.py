@@ -5,12 +5,14 @@ Workers store each verdict. A page works out only those that it lacks, as after 
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cache, lru_cache
 
 from django.core.cache import caches
 
-from assessment.models import Benchmark, Score
+from assessment.models import Benchmark, Evaluation, Job, JobState, Score
 from assessment.models.rows import read_all_rows
+from assessment.models.storage import NewerFormatError
 from assessment.scoring.comparison import is_tied
 from assessment.stores import store
 from assessment.usecases.listing import listings
@@ -19,6 +21,7 @@ from assessment.usecases.ranking import LOW_COVERAGE, UNDEFINED, Entry, entries_
 Verdicts = Mapping[tuple[int, bool | None], Sequence[int]]  # scores, by leader and verdict
 
 _SCORES_PER_STATEMENT = 10_000
+_EVALUATIONS_PER_JOB = 30  # how many one job looks through, on average
 
 
 def mark(entries: Sequence[Entry]) -> None:
@@ -45,6 +48,16 @@ def mark(entries: Sequence[Entry]) -> None:
         lacking[key].ties_leader = verdict
 
 
+def is_due(evaluation: Evaluation) -> bool:
+    """Comparing looks through every score, so the jobs of a large backlog take turns at it."""
+    benchmark = evaluation.benchmark
+    evaluations = list(benchmark.evaluations.values_list("pk", flat=True))
+    waiting = Job.objects.filter(kind="intervals", state=JobState.QUEUED, attempts=0)
+    is_last = not set(evaluations) & set(waiting.values_list("arguments__evaluation", flat=True))
+    turns = 1 + len(evaluations) // _EVALUATIONS_PER_JOB
+    return is_last or evaluations.index(evaluation.pk) % turns == 0
+
+
 def compare_with_leaders(benchmark: Benchmark) -> Verdicts:
     """For the scores that have not yet met the present leader of their leaderboard."""
     rows_of = lru_cache(maxsize=100)(read_all_rows)  # each keeps a file open
@@ -58,9 +71,10 @@ def compare_with_leaders(benchmark: Benchmark) -> Verdicts:
         _not_yet_compared(benchmark), key=lambda pair: pair[1].score.evaluation
     ):
         sides = ((e.listing.resamples, e.score.resamples_row) for e in (leader, rival))
-        verdicts[leader.score.evaluation, verdict(leader.score.metric, *sides)].append(
-            rival.score.pk
-        )
+        # Another evaluation's lost file is no reason for this job to fail.
+        with suppress(FileNotFoundError, NewerFormatError):
+            found = verdict(leader.score.metric, *sides)
+            verdicts[leader.score.evaluation, found].append(rival.score.pk)
     return verdicts
 
 

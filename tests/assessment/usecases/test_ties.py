@@ -3,8 +3,9 @@ from itertools import product
 import pytest
 from django.core.cache import caches
 
-from assessment.models import Board, Job, Score, Submission
+from assessment.models import Board, Evaluation, Job, Score, Submission
 from assessment.scoring.protocol import MODES
+from assessment.stores import store
 from assessment.usecases import running, standing
 from tests import small
 
@@ -42,6 +43,7 @@ def worked_out_anew(marks):
 def test_leaderboards_read_no_resamples_as_the_leader_changes(
     upload, work, marks, monkeypatch, wait
 ):
+    monkeypatch.setattr("assessment.usecases.ties._EVALUATIONS_PER_JOB", 1)
     files = {"choosy": CHOOSY, "poor": small.POOR, "best": small.PERFECT, "same": small.PERFECT}
     for name, content in files.items():
         upload(content, name, wait=wait)
@@ -59,6 +61,14 @@ def test_a_mark_does_not_outlast_its_leader(upload, owner, board, marks, is_dele
     best.delete() if is_deleted else standing.withdraw(owner.user, best)
     assert board()["Naive"]["ties_leader"] is True
     assert marks() == worked_out_anew(marks)
+
+
+def test_a_lost_file_fails_no_other_evaluations_job(upload):
+    lost = Evaluation.objects.get(submission=upload(small.POOR, "lost")["id"])
+    store().delete(lost.resamples.name)
+    best = Evaluation.objects.get(submission=upload(small.PERFECT, "best")["id"])
+    assert set(Job.objects.values_list("state", flat=True)) == {"done"}
+    assert Score.objects.filter(compared_with=best).exclude(evaluation__in=[best, lost]).exists()
 
 
 def test_a_second_try_keeps_the_resamples_of_the_first(upload, work, board, monkeypatch):
