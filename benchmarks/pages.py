@@ -78,7 +78,13 @@ def main(cafa3: Path) -> None:
     if not home.exists():
         write_folder(cafa3, home / "folder")
         cafa("import", home / "folder", "--slug", "cafa3")
-    cafa("manage", "shell", "-c", "from assessment.usecases.running import work; work('scoring')")
+    for queue in ("scoring", "analysis"):
+        cafa(
+            "manage",
+            "shell",
+            "-c",
+            f"from assessment.usecases.running import work; work('{queue}')",
+        )
     command = [CAFA, "serve", "--no-worker", "--port", "0"]
     with subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, text=True) as server:
         try:
