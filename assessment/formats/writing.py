@@ -1,6 +1,7 @@
 """Write predictions and weights as tables, and keep checked predictions in their parsed form."""
 
 import io
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ import polars as pl
 from xopen import xopen
 
 from assessment.scoring.annotations import EVERY_TARGET, Annotations
-from assessment.scoring.arrays import Floats
+from assessment.scoring.arrays import Floats, Ints
 from assessment.scoring.compiled import in_parallel, slices
 from assessment.scoring.names import Names
 from assessment.scoring.ontology import Ontology
@@ -90,7 +91,7 @@ def read_parsed(path: Path, ontology: Ontology, proteins: Names) -> Annotations:
     )
     lists = pl.scan_parquet(path, glob=False).filter(is_wanted).collect(engine="streaming")
     sizes = lists["terms"].list.len().cast(pl.Int64).to_numpy()
-    numbers = ontology.terms.positions(metadata["terms"].split("\n"))
+    numbers = _numbers(ontology, metadata["terms"])
     return Annotations(
         Names(lists["target"]),
         sizes.cumsum() - sizes,
@@ -98,3 +99,8 @@ def read_parsed(path: Path, ontology: Ontology, proteins: Names) -> Annotations:
         numbers.take(lists["terms"].explode(empty_as_null=False).to_numpy()),
         lists["scores"].explode(empty_as_null=False).to_numpy(writable=True),
     )
+
+
+@lru_cache(maxsize=2)  # a challenge's files all list the same terms
+def _numbers(ontology: Ontology, listed: str) -> Ints:
+    return ontology.terms.positions(listed.split("\n"))

@@ -55,7 +55,7 @@ def claimable() -> QuerySet[Job]:
 
 def next_in(queue: str) -> Job | None:
     """For this machine. A job that has gone wrong waits behind the others, to hold up none."""
-    if queue == Queue.ANALYSIS and _is_behind_with_scores():
+    if queue == Queue.ANALYSIS and is_behind_with_scores():
         return None
     return claimable().filter(queue=queue).order_by(*_ORDER).first()
 
@@ -66,7 +66,7 @@ def place_in_queue(job: Job) -> int:
     return [*waiting.order_by(*_ORDER).values_list("pk", flat=True), job.pk].index(job.pk)
 
 
-def _is_behind_with_scores() -> bool:
+def is_behind_with_scores() -> bool:
     """Even at the lowest priority, intervals would take a fifth of the cores from them."""
     own = Job.objects.filter(state=JobState.RUNNING, worker=settings.WORKER_NAME)
     return all(some.filter(queue=Queue.SCORING).exists() for some in (own, claimable()))

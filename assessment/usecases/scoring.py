@@ -102,7 +102,10 @@ def _resample(claim: Claim, evaluation: Evaluation) -> None:
     predictions = parsed(evaluation.submission, loaded.benchmark)
     scorer = Scorer(loaded.benchmark, predictions)
     count, seed = evaluation.resample_count, evaluation.seed
-    resampled = dict(scorer.resample_all(MODES, benchmark.metrics, count, seed))
+    resampled = {}
+    for board, values in scorer.resample_all(MODES, benchmark.metrics, count, seed):
+        resampled[board] = values
+        claim.give_way_to_scores()
     boards = {board.pk: resampled[_as_scored(board)] for board in benchmark.boards.all()}
     rows, scores = Rows(), list(evaluation.scores.all())
     for score in scores:

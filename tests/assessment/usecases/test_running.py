@@ -46,6 +46,21 @@ def test_a_machine_starts_no_intervals_while_its_scores_wait(upload, settings):
     assert running.claim_next("analysis")
 
 
+@pytest.mark.parametrize(("limit", "pauses"), [(3600, 1), (0, 0)])
+def test_intervals_pause_for_waiting_scores_but_not_into_their_time_limit(
+    upload, monkeypatch, settings, limit, pauses
+):
+    settings.JOB_SECONDS = settings.JOB_SECONDS | {"analysis": limit}
+    for name in "abc":
+        upload(small.POOR, name, wait=False)
+    running.run(running.claim_next("scoring"))
+    intervals, _ = running.claim_next("analysis"), running.claim_next("scoring")
+    caught_up = []
+    monkeypatch.setattr("time.sleep", lambda _: caught_up.append(running.claim_next("scoring")))
+    running.run(intervals)
+    assert (len(caught_up), Job.objects.get(pk=intervals.job.pk).state) == (pauses, "done")
+
+
 def test_a_job_that_two_workers_run_takes_effect_once(waiting):
     silent = running.claim_next("scoring")
     let_leases_lapse()
