@@ -31,7 +31,7 @@ from benchmarks.workloads import Workloads
 from cafa_site.cli.options import FOLDER
 from cafa_site.client import PIECE_BYTES
 
-CLIENTS, READERS, FOR_THROUGHPUT = 50, 10, 30
+CLIENTS, READERS, FOR_THROUGHPUT, ROUNDS = 50, 10, 30, 4
 _SCORES = """
 import json
 done = Job.objects.filter(kind="score", state="done", pk__gt={after})
@@ -116,30 +116,31 @@ class Night:
         return seconds
 
     def throughput(self, variables: dict[str, str]) -> None:
-        rates = []
-        for cores in (sorted(os.sched_getaffinity(0))[:count] for count in (1, 2)):
-            after = self.site.python("print(Job.objects.latest('pk').pk)")
-            self.send(self.files[:FOR_THROUGHPUT])
-            with ExitStack() as stack:
-                for core in cores:
-                    home = self.site.home.with_name(f"core {core}") if variables else self.site.home
-                    held = Site(
-                        home,
-                        ["taskset", "-c", core, sys.executable, "-m", "cafa_site"],
-                        **variables,
-                    )
-                    stack.enter_context(held.running("worker", "--queue=scoring", until="Taking"))
-                self.settle("scoring")
-            ends = sorted(
-                datetime.fromisoformat(end)
-                for _, end in json.loads(self.site.python(_SCORES.format(after=after)))
-            )
-            warm = ends[4:]  # each worker's first job also loads the scorer
-            rates.append(60 * (len(warm) - 1) / (warm[-1] - warm[0]).total_seconds())
-        one, two = rates
+        """In turns, since a machine's speed may drift by more than the difference sought."""
+        cores = sorted(os.sched_getaffinity(0))
+        rates = [[self._rate(cores[:count], variables) for count in (1, 2)] for _ in range(ROUNDS)]
+        one, two = np.mean(rates, axis=0)
         print(
             f"Uploads scored a minute: one worker {one:.0f}, two {two:.0f} ({two / one:.2f} times)"
         )
+        print(f"  in each round: {', '.join(f'{one:.0f} and {two:.0f}' for one, two in rates)}")
+
+    def _rate(self, cores: Sequence[int], variables: dict[str, str]) -> float:
+        after = self.site.python("print(Job.objects.latest('pk').pk)")
+        self.send(self.files[:FOR_THROUGHPUT])
+        with ExitStack() as stack:
+            for core in cores:
+                home = self.site.home.with_name(f"core {core}") if variables else self.site.home
+                program = ["taskset", "-c", core, sys.executable, "-m", "cafa_site"]
+                held = Site(home, program, **variables)
+                stack.enter_context(held.running("worker", "--queue=scoring", until="Taking"))
+            self.settle("scoring")
+        ends = sorted(
+            datetime.fromisoformat(end)
+            for _, end in json.loads(self.site.python(_SCORES.format(after=after)))
+        )
+        warm = ends[4:]  # each worker's first job also loads the scorer
+        return 60 * (len(warm) - 1) / (warm[-1] - warm[0]).total_seconds()
 
     def settle(self, *names: str) -> None:
         wait_for(self.organiser, self.api, *names)
