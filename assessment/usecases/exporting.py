@@ -36,10 +36,9 @@ def bundle(benchmark: Benchmark, user: access.Viewer) -> ZipStream:
     )
     files = [data for role, data in DataFile.of(benchmark).items() if role not in _NOT_FOR_SCORING]
     archive, notes, shared = _folder(top, files, benchmark.protocol), [], {}
-    listed = Evaluation.objects.filter(pk__in=listing.listings(benchmark))
-    for evaluation in listed.select_related("submission__method__team"):
-        method = evaluation.submission.method
-        name = f"{evaluation.submission_id}-{slugify(method.public_name)}"
+    listed = listing.listings(benchmark)
+    for evaluation in Evaluation.objects.filter(pk__in=listed):
+        name = f"{evaluation.submission_id}-{slugify(listed[evaluation.pk].method_name)}"
         if evaluation.pk not in readable:
             notes.append(f"{name}: its team does not share its predictions.\n")
         elif evaluation.predictions:

@@ -24,7 +24,6 @@ PAUSE = timedelta(seconds=3)
 OUTAGE_PAUSE = timedelta(seconds=10)
 LONGEST_OUTAGE = timedelta(hours=12)
 LAST_CALL = timedelta(seconds=6)
-_ORDER = ("attempts", "pk")
 _MOST_LOST_AT_ONCE = timedelta(hours=1)  # so that a long run outlives many short outages
 
 
@@ -57,13 +56,13 @@ def next_in(queue: str) -> Job | None:
     """For this machine. A job that has gone wrong waits behind the others, to hold up none."""
     if queue == Queue.ANALYSIS and is_behind_with_scores():
         return None
-    return claimable().filter(queue=queue).order_by(*_ORDER).first()
+    return claimable().filter(queue=queue).order_by("attempts", "pk").first()
 
 
 def place_in_queue(job: Job) -> int:
-    """How many jobs go before one that waits."""
-    waiting = Job.objects.filter(Q(state=JobState.QUEUED) | Q(pk=job.pk), queue=job.queue)
-    return [*waiting.order_by(*_ORDER).values_list("pk", flat=True), job.pk].index(job.pk)
+    """How many jobs go before one that waits, in the order of `next_in`."""
+    earlier = Q(attempts__lt=job.attempts) | Q(attempts=job.attempts, pk__lt=job.pk)
+    return Job.objects.filter(earlier, state=JobState.QUEUED, queue=job.queue).count()
 
 
 def is_behind_with_scores() -> bool:

@@ -25,7 +25,6 @@ class Figures(NamedTuple):
 
     pk: int
     evaluation: int
-    board: int
     mode: str
     metric: str
     coverage: float
