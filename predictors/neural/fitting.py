@@ -11,7 +11,7 @@ from pathlib import Path
 import polars as pl
 
 from assessment.atomic import replacing
-from assessment.formats.writing import read_parsed, write_parsed
+from assessment.formats.predictions.parsed import read_parsed, write_parsed
 from assessment.scoring.errors import InputError
 from assessment.scoring.terms.annotations import Annotations
 from assessment.scoring.terms.aspects import aspect_label

@@ -8,8 +8,8 @@ from pathlib import Path
 from assessment.formats.challenge.background import read_background
 from assessment.formats.challenge.folder import ChallengeFiles
 from assessment.formats.challenge.tables import AcceptedFile, read_proteins
+from assessment.formats.predictions.parsed import read_parsed
 from assessment.formats.predictions.reader import PredictionReader
-from assessment.formats.writing import read_parsed
 from assessment.models import Benchmark, Board, Challenge, DataFile, Submission
 from assessment.scoring import benchmark as scoring
 from assessment.scoring.breakdown import Background

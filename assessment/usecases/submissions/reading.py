@@ -11,7 +11,7 @@ from pathlib import Path
 from django.conf import settings
 from django.core.files import File
 
-from assessment.formats.writing import write_parsed
+from assessment.formats.predictions.parsed import write_parsed
 from assessment.jobs import job_queue
 from assessment.jobs.runner import Claim
 from assessment.models import Method, Submission, SubmissionState

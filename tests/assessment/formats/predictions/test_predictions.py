@@ -10,8 +10,8 @@ import pytest
 from xopen import xopen
 
 from assessment.formats.challenge.folder import ChallengeFiles
+from assessment.formats.predictions.parsed import read_parsed, write_parsed
 from assessment.formats.text import limits
-from assessment.formats.writing import read_parsed, write_parsed
 from assessment.scoring.errors import InputError
 from assessment.scoring.names import Names
 from tests.small import go, table
