@@ -3,14 +3,10 @@
 import compileall
 import os
 import tempfile
-import time
 from pathlib import Path
 
 import click
 
-from assessment.scoring.measurement import Measurement
-from assessment.scoring.protocol import MODES
-from assessment.scoring.uncertainty.comparison import RESAMPLES, SEED
 from benchmarks import rivals
 from benchmarks.timing import CAFA, Timing, timed
 from benchmarks.workloads import Workload, Workloads
@@ -67,21 +63,6 @@ class Bench:
         _ratio("wide against a tenth", self.ours(self.wide), self.ours(made(14_000, 300, 10_000)))
         _ratio("dense against a tenth", self.ours(self.dense), self.ours(made(3300, 150, 3300)))
 
-    def resampling(self) -> None:
-        """As the server does it: every board, both modes, every metric that has an interval."""
-        files = self.inputs.files
-        benchmark = files.benchmark()
-        for path in (
-            self.inputs.gopredsim().predictions,
-            self.inputs.for_targets_of(self.inputs.cafa3, 1500),
-        ):
-            [reading] = files.reader(files.targets).read(path)
-            start = time.perf_counter()
-            measurement = Measurement(benchmark, reading.predictions)
-            boards = list(measurement.resample_all(MODES, benchmark.metrics, RESAMPLES, SEED))
-            seconds = time.perf_counter() - start
-            print(f"{path.stem}: {RESAMPLES:,} resamples of {len(boards)} boards, {seconds:.2f} s")
-
 
 def _ratio(label: str, timing: Timing, reference: Timing) -> None:
     print(f"{label}: {timing}, {timing.seconds / reference.seconds:.2f} times {reference}")
@@ -91,7 +72,7 @@ def _ratio(label: str, timing: Timing, reference: Timing) -> None:
 @click.argument("cafa3", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--rival", "names", multiple=True, type=click.Choice(list(rivals.REQUIREMENTS)))
 @click.option("--seed", default=0, help="Another seed makes other generated inputs.")
-@click.option("--only", type=click.Choice(["rivals", "first-runs", "scaling", "resampling"]))
+@click.option("--only", type=click.Choice(["rivals", "first-runs", "scaling"]))
 def main(cafa3: Path, names: tuple[str, ...], seed: int, only: str | None) -> None:
     for package in ("assessment", "cafa_site"):  # as pip does for the other evaluators
         compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
@@ -101,7 +82,6 @@ def main(cafa3: Path, names: tuple[str, ...], seed: int, only: str | None) -> No
         "rivals": lambda: bench.side_by_side(names or tuple(rivals.REQUIREMENTS)),
         "first-runs": bench.first_runs,
         "scaling": bench.scaling,
-        "resampling": bench.resampling,
     }.items():
         if only in (None, name):
             part()

@@ -12,6 +12,7 @@ from xopen import xopen
 from assessment.formats.challenge.fasta import write_fasta
 from assessment.formats.challenge.folder import FILES, ChallengeFiles
 from assessment.formats.writing import write_table, write_weights
+from assessment.scoring.arrays import Floats, Ints
 from assessment.scoring.terms.propagation import propagate
 from benchmarks.rivals import WORK
 
@@ -58,7 +59,7 @@ class Workloads:
         training = self.files.training
         truth = training.take(random.choice(np.flatnonzero(training.sizes), in_truth, False))
         scored = names.gather(random.choice(targets, in_truth, replace=False))
-        table = self._predictions(names, rows, random)
+        table = self.predictions(names, rows, random)
         table = table.sample(fraction=1, shuffle=True, seed=self.seed) if shuffled else table
         workload.predictions.parent.mkdir(exist_ok=True)
         table.write_csv(
@@ -76,7 +77,7 @@ class Workloads:
             paths[0].parent.mkdir(exist_ok=True)
             names = self.files.targets.series
             rows = -(-1_000_000 // len(names))
-            table = self._predictions(names, rows, np.random.default_rng(self.seed))
+            table = self.predictions(names, rows, np.random.default_rng(self.seed))
             for number in missing:
                 own = table.with_columns(
                     names.shuffle(number).gather(np.arange(len(table)) // rows).alias("target"),
@@ -125,31 +126,36 @@ class Workloads:
         path = self.folder / f"{folder.name}-{rows}.tsv"
         if not path.exists():
             names = ChallengeFiles.in_folder(folder).targets.series
-            table = self._predictions(names, rows, np.random.default_rng(self.seed))
+            table = self.predictions(names, rows, np.random.default_rng(self.seed))
             table.write_csv(path, separator="\t", include_header=False, float_precision=3)
         return path
 
-    def _predictions(
-        self, names: pl.Series, rows: int, random: np.random.Generator
-    ) -> pl.DataFrame:
-        """Like a real method, favour common terms. No target gets a term twice."""
-        ontology = self.files.ontology
-        usage = np.bincount(propagate(self.files.training, ontology).terms, minlength=len(ontology))
-        odds = np.sqrt(usage + 0.1)
-        choices = np.array(
-            [
-                random.choice(len(odds), rows, replace=False, p=odds / odds.sum())
-                for _ in range(4000)
-            ]
-        )
+    def predictions(self, names: pl.Series, rows: int, random: np.random.Generator) -> pl.DataFrame:
+        ontology, choices = self.files.ontology, self.term_lists(rows, random)
         terms = choices[np.arange(len(names)) % len(choices)].ravel()
         return pl.DataFrame(
             {
                 "target": names.gather(np.repeat(np.arange(len(names)), rows)),
                 "term": ontology.terms.series.gather(terms),
-                "score": np.ceil(random.beta(0.7, 2, len(terms)) * 1000).clip(1) / 1000,
+                "score": scores(len(terms), random),
             }
         )
+
+    def term_lists(self, rows: int, random: np.random.Generator) -> Ints:
+        """4,000 lists, none with a term twice. Like a real method's, they favour common terms."""
+        ontology = self.files.ontology
+        usage = np.bincount(propagate(self.files.training, ontology).terms, minlength=len(ontology))
+        odds = np.sqrt(usage + 0.1)
+        return np.array(
+            [
+                random.choice(len(odds), rows, replace=False, p=odds / odds.sum())
+                for _ in range(4000)
+            ]
+        )
+
+
+def scores(count: int, random: np.random.Generator) -> Floats:
+    return np.ceil(random.beta(0.7, 2, count) * 1000).clip(1) / 1000
 
 
 def _unpacked(source: Path, path: Path) -> Path:

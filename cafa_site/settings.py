@@ -162,7 +162,7 @@ CACHES = {
         "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
         "LOCATION": "comparisons",
         "TIMEOUT": None,
-        "OPTIONS": {"MAX_ENTRIES": 100_000},
+        "OPTIONS": {"MAX_ENTRIES": 1_000},
     },
 }
 
@@ -198,6 +198,8 @@ if CELERY_BROKER_URL.startswith("redis"):
 # By name, so that the web process never loads the scorer, and `assessment` needs no predictor.
 JOB_HANDLERS = {
     "score": "assessment.usecases.evaluations.scores.score_submission",
+    "default boards": "assessment.usecases.leaderboards.uncertainty.prepare_default_boards",
+    "resamples": "assessment.usecases.evaluations.intervals.resample_for_leaderboard",
     "intervals": "assessment.usecases.evaluations.intervals.add_intervals",
     "analysis": "assessment.usecases.evaluations.analyses.analyse",
     "benchmark": "assessment.usecases.challenges.benchmarks.rebuild_benchmark",

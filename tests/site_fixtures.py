@@ -25,11 +25,20 @@ def own_store(settings):
     settings.STORAGES = stores
 
 
+def work_instead_of_waiting(is_ready):
+    from assessment.jobs import runner
+
+    return is_ready() or runner.work("analysis") or is_ready()
+
+
 @pytest.fixture
 def work(db, monkeypatch):
     from assessment.jobs import runner
 
     monkeypatch.setattr("assessment.usecases.evaluations.scores.RESAMPLES", 400)
+    monkeypatch.setattr(
+        "assessment.usecases.evaluations.orders.wait_until", work_instead_of_waiting
+    )
     for cache in caches.all():
         cache.clear()
 

@@ -100,13 +100,9 @@ class ScoreInline(RecordInline):
 @admin.register(Evaluation)
 class EvaluationAdmin(RecordAdmin):
     to_challenge = "benchmark__challenge"
-    list_display = ["id", "submission", "benchmark", "scorer_version", "has_intervals", "created"]
+    list_display = ["id", "submission", "benchmark", "scorer_version", "created"]
     list_filter = [("benchmark", OwnRecordsFilter)]
     list_select_related = ["submission__method", "benchmark__challenge"]
-    exclude = ["curves", "resamples", "predictions"]
+    exclude = ["curves"]
     ordering = ["-pk"]
     inlines = [ScoreInline]
-
-    @admin.display(boolean=True)
-    def has_intervals(self, evaluation: Evaluation) -> bool:
-        return bool(evaluation.resamples)

@@ -12,11 +12,15 @@ from assessment.api.submissions import ScoreSerializer
 from assessment.api.tables import TableView
 from assessment.models import Evaluation
 from assessment.usecases import access
-from assessment.usecases.leaderboards import comparisons, figures, ranking
+from assessment.usecases.leaderboards import comparisons, figures, ranking, uncertainty
 
 
 class RowsSerializer(Serializer):
     results = serializers.ListField(child=serializers.DictField())
+
+
+class OrderedRowsSerializer(RowsSerializer):
+    waiting = serializers.BooleanField(help_text="Some rows are still being worked out. Ask again.")
 
 
 class Keywords(BoardView):
@@ -27,25 +31,27 @@ class Keywords(BoardView):
 
 
 class Bins(BoardView):
-    @extend_schema(parameters=BOARD, responses=RowsSerializer)
+    @extend_schema(parameters=BOARD, responses=OrderedRowsSerializer)
     def get(self, request: Request, slug: str) -> Response:
         """Each method's `fmax` per `bin` of the `analysis`: identity, frequency or unseen."""
-        selection = self.selected(slug)
-        return Response({"results": figures.bins(selection, ranking.ranked_entries(selection))})
+        entries = ranking.ranked_entries(selection := self.selected(slug))
+        is_coming = figures.ask_for_bins(selection, entries, waits=True)
+        return Response({"results": figures.bins(selection, entries), "waiting": is_coming})
 
 
 class Grid(BoardView):
-    @extend_schema(parameters=BOARD, responses=RowsSerializer)
+    @extend_schema(parameters=BOARD, responses=OrderedRowsSerializer)
     def get(self, request: Request, slug: str) -> Response:
         """Every pair among the twelve best: the margin of `first` over `second`."""
         selection = self.selected(slug)
+        grid = comparisons.grid(selection, ranking.ranked_entries(selection), waits=True)
         rows = [
             {"first": first.listing.label, "second": second.listing.label} | vars(outcome)
-            for first, cells in comparisons.grid(selection, ranking.ranked_entries(selection))
+            for first, cells in grid.rows
             for second, outcome in cells
             if outcome
         ]
-        return Response({"results": rows})
+        return Response({"results": rows, "waiting": grid.is_coming})
 
 
 class EvaluationView(TableView):
@@ -59,7 +65,9 @@ class Scores(EvaluationView):
     @extend_schema(responses=ScoreSerializer(many=True))
     def get(self, request: Request, pk: int) -> Response:
         """One method's scores over all species."""
-        return Response(ScoreSerializer(self.visible(pk).scores_over_all_species, many=True).data)
+        scores = list((evaluation := self.visible(pk)).scores_over_all_species)
+        uncertainty.ask_for_method(evaluation, scores)
+        return Response(ScoreSerializer(scores, many=True).data)
 
 
 class Extremes(EvaluationView):
@@ -68,7 +76,7 @@ class Extremes(EvaluationView):
         """One method's best and worst terms, by AUROC, and proteins, by F1."""
         rows = [
             {"aspect": analysis.board.aspect, "knowledge": analysis.board.knowledge} | row
-            for analysis in self.visible(pk).analyses.select_related("board")
+            for analysis in figures.analyses(self.visible(pk), waits=True)
             for row in analysis.extremes
         ]
         return Response({"results": rows})

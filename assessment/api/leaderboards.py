@@ -9,7 +9,14 @@ from assessment.api.tables import TableView
 from assessment.models import Challenge
 from assessment.scoring.protocol import METRICS, MODES
 from assessment.usecases import access
-from assessment.usecases.leaderboards import comparisons, history, live, paging, ranking, ties
+from assessment.usecases.leaderboards import (
+    comparisons,
+    history,
+    live,
+    paging,
+    ranking,
+    uncertainty,
+)
 from assessment.usecases.leaderboards.selection import METHODS, Selection, select
 
 BOARD = [
@@ -138,13 +145,13 @@ class BoardView(TableView):
 class Leaderboard(BoardView):
     @extend_schema(parameters=[*BOARD, WindowSerializer], responses=LeaderboardSerializer)
     def get(self, request: Request, slug: str) -> Response:
-        """One leaderboard, best first. `low` and `high` follow once resampling has ended."""
+        """One leaderboard, best first. The first request for a row orders `low` and `high`."""
         entries = ranking.ranked_entries(selection := self.selected(slug))
-        ties.mark(entries)
         (window := WindowSerializer(data=request.query_params)).is_valid(raise_exception=True)
         wanted = window.validated_data
         found = paging.matching(entries, wanted["q"])
         rows = found[wanted["offset"] :][: wanted.get("limit")]
+        uncertainty.ask_for_rows(selection, entries, rows)
         answer = {"selection": selection, "count": len(found), "results": rows}
         return Response(LeaderboardSerializer(answer).data)
 
@@ -178,7 +185,7 @@ class Curves(BoardView):
         """The metric's curves: of the given submissions, or of the top ten and the baselines."""
         entries = ranking.ranked_entries(selection := self.selected(slug))
         chosen = comparisons.in_figure(entries, request.GET.getlist("submission"))
-        curves = comparisons.curves(chosen)
+        curves = comparisons.curves(selection, chosen)
         if request.accepted_renderer.format == "csv":
             return Response(
                 [
@@ -201,6 +208,8 @@ class HeadToHead(BoardView):
     def get(self, request: Request, slug: str) -> Response:
         """Two submissions, or the means of two sets of them, on the same resamples."""
         entries = ranking.ranked_entries(selection := self.selected(slug))
-        sides = (comparisons.pick(entries, request.GET.getlist(side)) for side in comparisons.SIDES)
-        outcome = comparisons.head_to_head(selection, *sides)
+        first, second = (
+            comparisons.pick(entries, request.GET.getlist(s)) for s in comparisons.SIDES
+        )
+        outcome = comparisons.head_to_head(selection, first, second, waits=True)
         return Response(ComparisonSerializer({"selection": selection} | vars(outcome)).data)

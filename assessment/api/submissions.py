@@ -1,10 +1,11 @@
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any
 
 from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from django.shortcuts import get_object_or_404
+from django.utils import timezone
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import generics, parsers, serializers
 from rest_framework.request import Request
@@ -15,9 +16,12 @@ from assessment.api.tables import TableView
 from assessment.models import Challenge, Evaluation, Score, Submission
 from assessment.storage.serving import attachment
 from assessment.usecases import access
+from assessment.usecases.leaderboards import uncertainty
 from assessment.usecases.submissions import eligibility, intake, quotas
 from assessment.usecases.submissions.outlook import Outlook
 from assessment.usecases.submissions.standings import Standing
+
+FOLLOWING_AN_UPLOAD = timedelta(seconds=5)
 
 
 class DescriptionSerializer(Serializer):
@@ -108,6 +112,9 @@ class SubmissionDetailSerializer(SubmissionSerializer):
     def get_evaluation(self, submission: Submission) -> Any:
         visible = access.evaluations(self.context["request"].user)
         latest = visible.filter(submission=submission).last()
+        # Following an upload until it is scored is not yet a wish for its intervals.
+        if latest and timezone.now() - latest.created > FOLLOWING_AN_UPLOAD:
+            uncertainty.ask_for_method(latest, list(latest.scores_over_all_species))
         return latest and EvaluationSerializer(latest).data
 
 

@@ -61,11 +61,11 @@ def next_in(queue: str) -> Job | None:
     """For this machine. A job that has gone wrong waits behind the others, to hold up none."""
     if queue == Queue.ANALYSIS and has_scoring_backlog():
         return None
-    return claimable().filter(queue=queue).order_by("attempts", "pk").first()
+    return claimable().filter(queue=queue).order_by("attempts", "priority", "pk").first()
 
 
 def place_in_queue(job: Job) -> int:
-    """How many jobs go before one that waits, in the order of `next_in`."""
+    """How many jobs go before one that waits, in a queue whose jobs have one priority."""
     earlier = Q(attempts__lt=job.attempts) | Q(attempts=job.attempts, pk__lt=job.pk)
     return Job.objects.filter(earlier, state=JobState.QUEUED, queue=job.queue).count()
 

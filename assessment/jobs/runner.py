@@ -7,7 +7,6 @@ import uuid
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
-from datetime import timedelta
 from functools import partial
 from typing import Any, TypeVar
 
@@ -30,7 +29,6 @@ logger = logging.getLogger(__name__)
 Outcome = TypeVar("Outcome")
 Surroundings = Callable[[Job], AbstractContextManager[object]]
 
-PAUSE_SECONDS = 1
 OUT_OF_MEMORY = "The job ran out of memory."
 WORKER_DIED = "The job's worker died, or its machine did."
 
@@ -55,13 +53,6 @@ class Claim:
     def report(self, **fields: Any) -> None:
         if not self.renew(**fields):
             raise ClaimLostError
-
-    def give_way_to_scores(self) -> None:
-        """Pause while this machine has scores to catch up on, early in the job's time limit."""
-        patience = timedelta(seconds=settings.JOB_SECONDS[self.job.queue] / 10)
-        until = (self.job.started or self.job.created) + patience
-        while timezone.now() < until and job_queue.has_scoring_backlog():
-            time.sleep(PAUSE_SECONDS)
 
     @contextmanager
     def storing(self, **at_its_end: Any) -> Iterator[None]:

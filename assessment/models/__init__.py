@@ -4,7 +4,7 @@ from assessment.models.benchmark import Benchmark, BenchmarkProtein, Board
 from assessment.models.build import Build, BuildFile
 from assessment.models.challenge import Challenge, Species, Target
 from assessment.models.data_file import DataFile
-from assessment.models.evaluation import Analysis, Evaluation, Score
+from assessment.models.evaluation import Analysis, Evaluation, Resamples, Score
 from assessment.models.event import Event
 from assessment.models.job import Job, JobState, Queue
 from assessment.models.submission import Submission, SubmissionState

@@ -11,8 +11,8 @@ from assessment.storage.files import unique_place
 class Evaluation(models.Model):
     """One submission on one benchmark, with all that it takes to repeat it.
 
-    Rescoring adds a row, and the latest counts. `curves` and `resamples` are NumPy arrays, with
-    one row for each Score that points into them. `predictions` are those for the benchmark alone.
+    Rescoring adds a row, and the latest counts. Each Score points into `curves`. Whatever else a
+    reader asks for is worked out from the submission's parsed rows.
     """
 
     submission = models.ForeignKey(Submission, models.CASCADE, related_name="evaluations")
@@ -26,8 +26,6 @@ class Evaluation(models.Model):
         default=dict, help_text="Rounded scores on the public share, by aspect."
     )
     curves = models.FileField(upload_to=unique_place, max_length=200)
-    resamples = models.FileField(upload_to=unique_place, max_length=200, blank=True)
-    predictions = models.FileField(upload_to=unique_place, max_length=200, blank=True)
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -62,8 +60,8 @@ class Score(models.Model):
     low = models.FloatField(null=True)
     high = models.FloatField(null=True)
     curve_row = models.PositiveIntegerField(null=True)
-    resamples_row = models.PositiveIntegerField(null=True)
-    # Stored so that a leaderboard need read no resamples, for as long as that one leads it.
+    is_resampled = models.BooleanField(db_default=False)
+    # The verdict holds for as long as that evaluation leads the leaderboard.
     compared_with = models.ForeignKey(Evaluation, models.SET_NULL, null=True, related_name="+")
     is_tied = models.BooleanField(null=True)
 
@@ -77,6 +75,18 @@ class Score(models.Model):
 
     def __str__(self) -> str:
         return f"{self.metric} {self.value}"
+
+
+class Resamples(models.Model):
+    """A score's value in each resample. Only the newest are kept: any can be worked out again."""
+
+    evaluation = models.ForeignKey(Evaluation, models.CASCADE, related_name="+")
+    # It goes with its evaluation. A cascade from here would make Django load every Score to delete.
+    score = models.OneToOneField(Score, models.DO_NOTHING, db_constraint=False, related_name="+")
+    values = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"Resamples of score {self.score_id}"
 
 
 class Analysis(models.Model):

@@ -36,6 +36,7 @@ class Job(models.Model):
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
     )
     queue = models.CharField(max_length=10, choices=Queue, default=Queue.SCORING)
+    priority = models.PositiveIntegerField(default=0, help_text="The lowest goes first.")
 
     state = models.CharField(max_length=10, choices=JobState, default=JobState.QUEUED)
     attempts = models.PositiveIntegerField(default=0)

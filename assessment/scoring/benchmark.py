@@ -56,6 +56,7 @@ class Benchmark:
     species: pl.DataFrame | None = None
     is_screen: bool = False
     _members: dict[Board, Ints] = field(default_factory=dict, init=False, repr=False)
+    _sizes: dict[Board, int] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def proteins(self) -> Names:
@@ -106,12 +107,17 @@ class Benchmark:
             is_in[aspect.positions[self.members(replace(board, aspect=name))]] = True
         return np.flatnonzero(is_in)
 
+    def proteins_of(self, board: Board) -> Names:
+        parts = (part for group in self.parts(board) for part in group)
+        places = [self.aspects[part.aspect].positions[self.members(part)] for part in parts]
+        return self.proteins.take(np.unique(np.concatenate(places)))
+
     def size(self, board: Board) -> int:
         if board.aspect != OVERALL:
             return len(self.members(board))
-        return len(
-            np.unique(np.concatenate([self.cohort(first) for first, *_ in self.parts(board)]))
-        )
+        if board not in self._sizes:
+            self._sizes[board] = len(self.proteins_of(board))
+        return self._sizes[board]
 
     @property
     def groups(self) -> tuple[str, ...]:

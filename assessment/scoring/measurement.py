@@ -29,6 +29,7 @@ Outcome = TypeVar("Outcome")
 Resampled = dict[tuple[Mode, str], Floats]  # by mode and metric, one value per resample
 
 RESAMPLES_PER_PIECE = 256
+_PROTEINS_PER_TABLE = 64
 
 _thread_pools = cache(ThreadpoolController)
 
@@ -179,7 +180,7 @@ class Measurement:
 
         on_curves = [metric for metric in metrics if METRICS[metric].curve]
         series = [name for name in Sums._fields if any(name in curves.SUMS[m] for m in on_curves)]
-        table = _distinct_thresholds(tally.per_protein(members), series)
+        table = _at_distinct_thresholds(tally, members, series)
         averaged = {mode: self._averaged(board, mode) for mode in modes}
         included = {mode: np.isin(members, averaged[mode])[:, None] for mode in modes}
         constants = {m: (tally.totals[members] * included[m]).astype(np.float32) for m in modes}
@@ -190,7 +191,7 @@ class Measurement:
         resampler = Resampler.of(self.benchmark, board, seed, whole)
 
         def resample(piece: slice) -> Resampled:
-            multiplicity = resampler.multiplicity(piece)
+            multiplicity = (counts := resampler.multiplicity(piece)).astype(np.float32)
             # Thresholds × resamples in memory, so that NumPy's inner loops run over resamples.
             summed = (table.reshape(-1, len(members)) @ multiplicity.T).reshape(
                 *table.shape[:2], len(multiplicity)
@@ -205,7 +206,7 @@ class Measurement:
                     best = curves.best(metric, by_threshold)
                     values[mode, metric] = np.where(totals.proteins[:, 0] > 0, best, np.nan)
                 if mode in rankings:
-                    drawn = np.ascontiguousarray(multiplicity.astype(np.uint8).T) * included[mode]
+                    drawn = np.ascontiguousarray(counts.T) * included[mode]
                     aurocs = rankings[mode].aurocs(drawn, precision=np.float32)
                     values[mode, "auroc"] = mean_auroc(aurocs).astype(np.float32)
             return values
@@ -214,12 +215,6 @@ class Measurement:
         with _thread_pools().limit(limits=1, user_api="blas"):
             pieces = list(in_parallel(resample, slices(count, RESAMPLES_PER_PIECE)))
         return {key: np.concatenate([piece[key] for piece in pieces]) for key in pieces[0]}
-
-    def resample_all(
-        self, modes: Sequence[Mode], metrics: Collection[str], count: int, seed: int
-    ) -> Iterator[tuple[Board, Resampled]]:
-        boards = self.benchmark.boards
-        return ((board, self.resampled(board, modes, metrics, count, seed)) for board in boards)
 
     def _averaged(self, board: Board, mode: Mode) -> Ints:
         members = self.benchmark.members(board)
@@ -279,9 +274,13 @@ def _mean_of(parts: Sequence[Resampled]) -> Resampled:
     return {key: np.mean([part[key] for part in parts], axis=0) for key in parts[0]}
 
 
-def _distinct_thresholds(per_protein: Floats, series: Sequence[str]) -> Floats:
+def _at_distinct_thresholds(tally: Tally, proteins: Ints, series: Sequence[str]) -> Floats:
     """Some Sums × thresholds × proteins, without the thresholds that repeat the one above."""
-    predicted = Sums(*per_protein.sum(axis=0)).predicted
-    distinct = np.flatnonzero(np.diff(predicted, append=-1))
-    wanted = per_protein[:, [Sums._fields.index(name) for name in series]][:, :, distinct]
-    return np.ascontiguousarray(wanted.transpose(1, 2, 0), np.float32)
+    distinct = np.flatnonzero(np.diff(tally.sums([proteins])[0].predicted[0], append=-1))
+    table = np.zeros((len(series), len(distinct), len(proteins)), np.float32)
+    wanted = np.array([Sums._fields.index(name) for name in series], np.intp)[:, None]
+    covered = np.flatnonzero(tally.covered[proteins])
+    for piece in slices(len(covered) * bool(series), _PROTEINS_PER_TABLE):
+        every = tally.per_protein(proteins[covered[piece]])
+        table[:, :, covered[piece]] = every[:, wanted, distinct].transpose(1, 2, 0)
+    return table

@@ -25,6 +25,7 @@ class Metric:
     lower_is_better: bool = False
     weighted: bool = False
     curve: str | None = None  # the curve whose best threshold gives the value
+    has_interval: bool = True
 
 
 METRICS = {
@@ -34,7 +35,7 @@ METRICS = {
     "nsmin": Metric("Normalised Smin", lower_is_better=True, weighted=True, curve="normal_rumi"),
     "micro_fmax": Metric("Micro Fmax", curve="micro_pr"),
     "micro_wfmax": Metric("Micro weighted Fmax", weighted=True, curve="micro_weighted_pr"),
-    "auprc": Metric("AuPRC"),
+    "auprc": Metric("AuPRC", has_interval=False),
     "auroc": Metric("Term AUROC"),
 }
 

@@ -1,6 +1,5 @@
 """S3-style storage. Each machine keeps copies of the files that it works on."""
 
-import hashlib
 import os
 import tempfile
 import threading
@@ -18,6 +17,7 @@ from storages.backends.s3 import S3Storage
 
 from assessment.atomic import replacing
 from assessment.storage import Item, Listed, Outcome, Store
+from assessment.storage.disk_space import copy_made_once
 
 _AT_ONCE, _SENT_AT_ONCE = 16, 2
 _IF_NEEDED = "when_required"
@@ -61,24 +61,22 @@ class BucketStore(S3Storage, Store):  # type: ignore[misc]
     def local_path(self, name: str) -> Path:
         version = self._ask("head_object", name)["ETag"] if self._files_change else ""
         key = f"{self.bucket_name}/{self._normalize_name(name)} {version}"
-        folder = settings.COPIES_FOLDER / hashlib.sha256(key.encode()).hexdigest()[:32]
-        path = folder / PurePosixPath(name).name  # messages about a file give its name
-        try:
-            os.utime(path)  # the copies used least lately go first
-        except FileNotFoundError:
-            self.download(name, path)
-        return path
+        own_name = PurePosixPath(name).name  # messages about a file give it
+        return copy_made_once(key, own_name, partial(self._fetch, name))
 
     @contextmanager
     def temporary_copy(self, name: str) -> Iterator[Path]:
-        with _found(name), tempfile.TemporaryDirectory() as scratch:
-            self.bucket.download_file(self._normalize_name(name), path := f"{scratch}/copy")
-            yield Path(path)
+        with tempfile.TemporaryDirectory() as scratch:
+            self._fetch(name, path := Path(scratch, "copy"))
+            yield path
 
     def download(self, name: str, path: Path) -> None:
-        scratch = settings.FILE_UPLOAD_TEMP_DIR  # where what a crash leaves is cleared away
-        with _found(name), replacing(path, durable=True, drafts_in=scratch) as draft:
-            self.bucket.download_file(self._normalize_name(name), str(draft))
+        with replacing(path, durable=True, drafts_in=settings.FILE_UPLOAD_TEMP_DIR) as draft:
+            self._fetch(name, draft)
+
+    def _fetch(self, name: str, path: Path) -> None:
+        with _found(name):
+            self.bucket.download_file(self._normalize_name(name), str(path))
 
     def stream(self, name: str) -> IO[bytes]:
         return cast(IO[bytes], _Body(self._ask("get_object", name)["Body"]))

@@ -1,12 +1,17 @@
 """Keep room on this machine's disk. No record's file is ever touched."""
 
 import errno
+import hashlib
 import os
 import shutil
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 
 from django.conf import settings
+
+from assessment.atomic import replacing
 
 # Uploads are refused while this much is left, so that what was accepted can still be scored.
 RESERVED_BYTES = 256 << 20
@@ -22,8 +27,20 @@ def require_room(size: int) -> None:
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 
+def copy_made_once(identity: str, name: str, make: Callable[[Path], None]) -> Path:
+    """A file that can be made again. `identity` says all that its content depends on."""
+    path: Path = settings.COPIES_FOLDER / hashlib.sha256(identity.encode()).hexdigest()[:32] / name
+    try:
+        os.utime(path)  # the copies used least lately go first
+    except FileNotFoundError:
+        scratch = settings.FILE_UPLOAD_TEMP_DIR  # where what a crash leaves is cleared away
+        with replacing(path, durable=True, drafts_in=scratch) as draft:
+            make(draft)
+    return path
+
+
 def trim_copies(is_disk_full: bool = False) -> None:
-    """Keep the copies of a bucket's files that were used last, up to the size that is allowed."""
+    """Keep the copies that were used last, up to the size that is allowed."""
     copies = []
     for path in settings.COPIES_FOLDER.glob("*/*"):
         with suppress(FileNotFoundError):

@@ -16,7 +16,7 @@ from django.db.models.fields.files import FieldFile
 from assessment.storage import store
 
 # The files that the site writes in layouts of its own. Raise a version when its layout changes.
-FORMATS = {"annotations": 1, "curves": 1, "parsed": 1, "predictions": 1, "resamples": 1}
+FORMATS = {"annotations": 1, "curves": 2, "parsed": 1}
 
 _saved: ContextVar[list[tuple[type[Model], str]]] = ContextVar("saved")
 

@@ -37,7 +37,6 @@ def bundle(request: HttpRequest, slug: str, number: int) -> StreamingHttpRespons
     benchmark = get_object_or_404(visible, challenge__slug=slug, number=number)
     archive = downloads.bundle(benchmark, request.user)
     headers = {
-        "Content-Length": str(len(archive)),
         "Content-Disposition": content_disposition_header(True, f"{slug}-benchmark-{number}.zip"),
     }
     return StreamingHttpResponse(archive, content_type="application/zip", headers=headers)

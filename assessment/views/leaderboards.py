@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from assessment.models import Challenge
 from assessment.scoring.errors import InputError
 from assessment.usecases import access
-from assessment.usecases.leaderboards import comparisons, figures, history, ranking, ties
+from assessment.usecases.leaderboards import comparisons, figures, history, ranking, uncertainty
 from assessment.usecases.leaderboards.selection import NothingRevealedError, Selection, select
 from assessment.views.choices import choices
 from assessment.views.paging import paged
@@ -46,8 +46,10 @@ def board_page(template: str) -> Callable[[Page], View]:
 def leaderboard(
     request: HttpRequest, selection: Selection, entries: list[ranking.Entry]
 ) -> Context:
-    ties.mark(entries)
-    return paged(request, selection.benchmark.challenge, entries) | {
+    context = paged(request, selection.benchmark.challenge, entries)
+    shown = figures.on_page(entries, context["page"])
+    return context | {
+        "is_coming": uncertainty.ask_for_rows(selection, entries, shown),
         "top_ten": figures.top_ten(entries),
         "unranked": {entry.unranked for entry in entries},
     }
@@ -58,7 +60,7 @@ def head_to_head(
     request: HttpRequest, selection: Selection, entries: list[ranking.Entry]
 ) -> Context:
     """With no choice made, the leader meets the runner-up."""
-    usable = [entry for entry in entries if entry.score.resamples_row is not None]
+    usable = comparisons.usable(selection, entries)
     context: Context = {"usable": usable}
     try:
         first, second = (
@@ -68,10 +70,13 @@ def head_to_head(
             first, second = usable[:1], usable[1:2]
         context |= {"first": first, "second": second}
         if len(usable) > 1:
-            context["outcome"] = comparisons.head_to_head(selection, first, second)
+            context["outcome"] = comparisons.head_to_head(selection, first, second, waits=False)
+    except comparisons.NotReadyError:
+        context["is_coming"] = True
     except InputError as error:
         context["problem"] = str(error)
-    return context | {"grid": comparisons.grid(selection, entries)}
+    grid = comparisons.grid(selection, entries, waits=False)
+    return {"grid": grid.rows, "is_coming": grid.is_coming} | context
 
 
 @board_page("challenge/analyses.html")
@@ -80,9 +85,11 @@ def analyses(request: HttpRequest, selection: Selection, entries: list[ranking.E
     drawn = comparisons.in_figure(
         entries, [n for n in request.GET.getlist("submission") if n in listed]
     )
+    is_coming = figures.ask_for_bins(selection, drawn, waits=False)
     bins, chosen = figures.bins(selection, drawn), {entry.listing.submission for entry in drawn}
     return {
         "figures": {"bins": bins, "keywords": figures.keywords(entries)[:KEYWORDS_SHOWN]},
+        "is_coming": is_coming,
         "analyses": {row["analysis"] for row in bins if row["proteins"]},
         "options": [
             (e.listing.submission, e.listing.label, e.listing.submission in chosen) for e in entries

@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from typing import Any
 
 from django.core.paginator import Paginator
 from django.http import HttpRequest
@@ -8,9 +9,7 @@ from assessment.usecases.challenges import teams
 from assessment.usecases.leaderboards import paging
 
 
-def paged(
-    request: HttpRequest, challenge: Challenge, rows: Sequence[paging.Row]
-) -> dict[str, object]:
+def paged(request: HttpRequest, challenge: Challenge, rows: Sequence[paging.Row]) -> dict[str, Any]:
     """What challenge/search.html and challenge/pages.html need."""
     own, given = teams.team_of(request.user, challenge), request.GET
     search, is_mine = given.get("q", ""), bool(own and given.get("mine"))

@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from assessment.jobs import job_queue
-from assessment.models import Board, Evaluation, JobState, Score
+from assessment.models import Board, Evaluation, JobState, Queue, Score
 from assessment.models.job import OPEN_STATES
 from assessment.scoring.errors import InputError
 from assessment.scoring.protocol import METRICS
@@ -16,7 +16,7 @@ from assessment.scoring.terms.aspects import aspect_label
 from assessment.storage.serving import attachment
 from assessment.usecases import access
 from assessment.usecases.access import signed_in
-from assessment.usecases.leaderboards import figures, listing
+from assessment.usecases.leaderboards import figures, listing, uncertainty
 from assessment.usecases.submissions import eligibility, quotas
 from assessment.usecases.submissions.outlook import Outlook
 from assessment.views.choices import Choice
@@ -29,7 +29,12 @@ def submission(request: HttpRequest, pk: int) -> HttpResponse:
     readable = access.submissions(request.user)
     found = get_object_or_404(readable, pk=pk)
     latest = access.evaluations(request.user).filter(submission=found).last()
-    job = found.jobs.filter(state__in=OPEN_STATES).order_by("pk").first()
+    job = (
+        found.jobs.filter(state__in=OPEN_STATES)
+        .exclude(queue=Queue.ANALYSIS)
+        .order_by("pk")
+        .first()
+    )
     outlook = Outlook(found.method.team)
     context = {
         "challenge": found.challenge,
@@ -102,7 +107,7 @@ def protein(request: HttpRequest, pk: int) -> HttpResponse:
 def _extremes(evaluation: Evaluation, request: HttpRequest) -> dict[str, Any]:
     analyses = {
         f"{a.board.aspect_label} {a.board.knowledge}".removesuffix(" all"): a
-        for a in evaluation.analyses.select_related("board")
+        for a in figures.analyses(evaluation, waits=False)
     }
     shown = analyses.get(request.GET.get("board", "")) or next(iter(analyses.values()), None)
     if not shown:
@@ -122,7 +127,13 @@ def _results(evaluation: Evaluation | None) -> dict[str, Any]:
     if not evaluation:
         return {}
     tables: dict[str, dict[Board, list[Score]]] = {}
-    for score in evaluation.scores_over_all_species:
+    for score in (scores := list(evaluation.scores_over_all_species)):
         tables.setdefault(score.mode, {}).setdefault(score.board, []).append(score)
     metrics = [METRICS[name] for name in evaluation.benchmark.metrics]
-    return {"evaluation": evaluation, "tables": tables, "metrics": metrics}
+    return {
+        "evaluation": evaluation,
+        "tables": tables,
+        "metrics": metrics,
+        "is_coming": uncertainty.ask_for_method(evaluation, scores),
+        "is_listed": bool(listing.listing_of(evaluation)),
+    }

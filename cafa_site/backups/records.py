@@ -13,8 +13,11 @@ from django.db.models import Model
 from assessment.models.bulk import insert_rows
 
 ALIAS = "backup"
-# They belong to running processes, open browsers and unfinished uploads.
-_LEFT_OUT = ("sessions.session", "assessment.worker", "assessment.upload", "assessment.uploadpiece")
+# They belong to running processes, open browsers and unfinished uploads, or are a cache.
+_LEFT_OUT = (
+    *("sessions.session", "assessment.worker", "assessment.upload", "assessment.uploadpiece"),
+    "assessment.resamples",
+)
 
 
 @contextmanager

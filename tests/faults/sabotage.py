@@ -23,7 +23,7 @@ class Limits(dict):
 JOB_SECONDS = Limits(usual.JOB_SECONDS)
 JOB_HANDLERS = usual.JOB_HANDLERS | {
     "score": f"{__name__}.score",
-    "intervals": f"{__name__}.intervals",
+    "resamples": f"{__name__}.resamples",
     "baseline": f"{__name__}.baseline",
 }
 MIDDLEWARE = [*usual.MIDDLEWARE, f"{__name__}.middleware"]
@@ -65,11 +65,11 @@ def score(claim):
     scores.score_submission(claim)
 
 
-def intervals(claim):
-    from assessment.usecases.evaluations.intervals import add_intervals
+def resamples(claim):
+    from assessment.usecases.evaluations.intervals import resample_for_leaderboard
 
     gate("resampling")
-    add_intervals(claim)
+    resample_for_leaderboard(claim)
 
 
 def baseline(claim):

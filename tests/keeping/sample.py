@@ -69,10 +69,20 @@ def fill():
 
 
 def answers():
+    from datetime import timedelta
+
+    from assessment.api import submissions
+    from assessment.jobs import runner
+
+    submissions.FOLLOWING_AN_UPLOAD = timedelta()
     admin, found = client_of("admin"), {}
 
     def ask(path, **parameters):
         answer = admin.get(path, parameters)
+        if claim := runner.claim_next("analysis"):  # it has ordered intervals
+            runner.run(claim)
+            runner.work("analysis")
+            answer = admin.get(path, parameters)
         assert answer.status_code == 200, (path, parameters, answer.content)
         found[f"{path} {parameters}"] = answer.json()
         return answer.json()

@@ -22,7 +22,7 @@ MAIN_SERVER_TESTS = [
         f"tests/assessment/api/test_{name}.py"
         for name in ("leaderboards", "submissions", "uploads")
     ),
-    "tests/assessment/usecases/leaderboards/test_ties.py",
+    "tests/assessment/usecases/leaderboards/test_intervals.py",
     *(f"tests/assessment/usecases/submissions/test_{name}.py" for name in ("quotas", "standings")),
     *("tests/cafa_site/test_accounts.py", "tests/predictors/site/test_mirror.py"),
 ]

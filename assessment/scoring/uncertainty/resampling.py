@@ -1,12 +1,18 @@
 """Seeded resamples of a board's proteins."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha256
+from threading import Lock
 
 import numpy as np
+from cachetools import LRUCache, cached
 
-from assessment.scoring.arrays import Floats, Ints
+from assessment.scoring.arrays import Bytes, Ints
 from assessment.scoring.benchmark import Benchmark, Board
 from assessment.scoring.compiled import kernel
+
+_KEPT_BYTES = 400_000_000  # 10,000 resamples of 40,000 proteins
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,11 +40,21 @@ class Resampler:
         places[np.searchsorted(cohort, members)] = np.arange(len(members))
         return cls(seed, len(members), places)
 
-    def multiplicity(self, resamples: slice) -> Floats:
-        """resamples × proteins: how often each protein is drawn."""
+    @cached_property
+    def _identity(self) -> tuple[int, bytes]:
+        return self.seed, sha256(self.places.tobytes()).digest()
+
+    # Every method meets the same draws, and for a sparse one they are nearly all the work.
+    @cached(
+        LRUCache(_KEPT_BYTES, getsizeof=lambda counts: counts.nbytes),
+        key=lambda self, resamples: (self._identity, resamples.start, resamples.stop),
+        lock=Lock(),
+    )
+    def multiplicity(self, resamples: slice) -> Bytes:
+        """resamples × proteins: how often each protein is drawn. Never write to it."""
         counts = np.zeros((resamples.stop - resamples.start, self.size + 1), np.int32)
         _draw(np.uint64(self.seed % 2**64), resamples.start, self.places, counts)
-        return counts[:, :-1].astype(np.float32)
+        return counts[:, :-1].astype(np.uint8)
 
 
 @kernel

@@ -40,3 +40,6 @@ if (keywords.length) {
     legend: { orientation: "h", y: 1, yanchor: "bottom" },
   });
 }
+
+// Which figures there are depends on what was still coming.
+addEventListener("htmx:afterSettle", () => document.getElementById("coming") || location.reload());

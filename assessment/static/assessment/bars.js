@@ -1,4 +1,4 @@
-{
+function drawBars() {
   const rows = embedded("top-ten");
   const figure = document.getElementById("bars");
   const shade = (row) => (row.baseline ? "#8a949d" : colour(0));
@@ -33,3 +33,12 @@
     shapes: rows.filter((row) => row.baseline).map(level),
   });
 }
+
+// The whiskers may come later than the page.
+let drawnBars = document.getElementById("top-ten").textContent;
+drawBars();
+addEventListener("htmx:afterSettle", () => {
+  const latest = document.getElementById("top-ten").textContent;
+  if (latest !== drawnBars) drawBars();
+  drawnBars = latest;
+});

@@ -45,5 +45,5 @@ async function plot(figure, name, traces, layout) {
     { font, margin: { t: 20, r: 10, b: 50, l: 60 }, showlegend: true, ...layout },
     { responsive: !layout.width, displayModeBar: false, showTips: false },
   );
-  saveButtons(figure, name);
+  if (!figure.nextElementSibling?.matches(".saves")) saveButtons(figure, name);
 }

@@ -1,21 +1,20 @@
 """Challenge folders as zip files."""
 
-import hashlib
-import os
+from collections.abc import Iterator
 from pathlib import Path
+from threading import Lock
 from zipfile import ZipFile, ZipInfo
 
-from django.conf import settings
 from django.utils.text import slugify
 from zipstream import ZipStream
 
-from assessment.atomic import replacing
-from assessment.models import Benchmark, Challenge, DataFile, Evaluation
+from assessment.models import Benchmark, Challenge, DataFile, Submission
 from assessment.storage import disk_space, store
 from assessment.usecases import access
 from assessment.usecases.leaderboards import listing
 
 _NOT_FOR_SCORING = ("train_sequences", "train_terms", "example")
+_one_extract_at_a_time = Lock()
 _README = """\
 {title}, benchmark {number}
 
@@ -37,49 +36,57 @@ def participants_folder(challenge: Challenge, user: access.Viewer) -> Path | Non
         return None
     top, protocol = challenge.slug, challenge.protocol.to_json()
     content = repr([top, protocol, *((data.name, data.sha256) for data in files)])
-    path: Path = (
-        settings.COPIES_FOLDER / hashlib.sha256(content.encode()).hexdigest()[:32] / f"{top}.zip"
-    )
-    try:
-        os.utime(path)  # the copies used least lately go first
-    except FileNotFoundError:
+
+    def pack(draft: Path) -> None:
         disk_space.require_room(sum(data.size for data in files))
-        with (
-            replacing(path, durable=True, drafts_in=settings.FILE_UPLOAD_TEMP_DIR) as draft,
-            ZipFile(draft, "w") as archive,
-        ):
+        with ZipFile(draft, "w") as archive:
             for data in files:
                 (member := ZipInfo(f"{top}/{data.name}")).file_size = data.size
                 with archive.open(member, "w") as out:
                     out.writelines(store().chunks(str(data.file)))
             archive.writestr(ZipInfo(f"{top}/protocol.json"), protocol)
-    return path
+
+    return disk_space.copy_made_once(content, f"{top}.zip", pack)
 
 
-def bundle(benchmark: Benchmark, user: access.Viewer) -> ZipStream:
+def bundle(benchmark: Benchmark, user: access.Viewer) -> Iterator[bytes]:
     """The truth, with the predictions that their teams share, and those of the user's own team."""
     challenge = benchmark.challenge
     top = f"{challenge.slug}-benchmark-{benchmark.number}"
-    readable = set(
-        access.predictions(user).filter(benchmark=benchmark).values_list("pk", flat=True)
-    )
+    readable = access.predictions(user).filter(benchmark=benchmark)
+    shared = Submission.objects.filter(evaluations__in=readable).only("parsed").in_bulk()
     files = [data for role, data in DataFile.of(benchmark).items() if role not in _NOT_FOR_SCORING]
-    archive, notes, shared = ZipStream(sized=True), [], {}
-    for data in files:
-        archive.add(store().chunks(str(data.file)), f"{top}/{data.name}", size=data.size)
-    archive.add(benchmark.protocol.to_json(), f"{top}/protocol.json")
     listed = listing.Roster(benchmark).listed
-    for evaluation in Evaluation.objects.filter(pk__in=listed):
-        name = f"{evaluation.submission_id}-{slugify(listed[evaluation.pk].method_name)}"
-        if evaluation.pk not in readable:
-            notes.append(f"{name}: its team does not share its predictions.\n")
-        elif evaluation.predictions:
-            shared[str(evaluation.predictions)] = f"{top}/predictions/{name}.parquet"
-        else:
-            why = "it covers no protein" if evaluation.resamples else "it is still being scored"
-            notes.append(f"{name}: {why}.\n")
-    for stored, size in zip(shared, store().each(store().size, shared), strict=True):
-        archive.add(store().chunks(stored), shared[stored], size=size)
     readme = _README.format(title=challenge.title, number=benchmark.number)
-    archive.add(readme + "".join(["\nLeft out:\n"] * bool(notes) + notes), f"{top}/README.txt")
-    return archive
+
+    def content() -> Iterator[bytes]:
+        archive, notes = ZipStream(), []
+        for data in files:
+            archive.add(store().chunks(str(data.file)), f"{top}/{data.name}", size=data.size)
+        archive.add(benchmark.protocol.to_json(), f"{top}/protocol.json")
+        for _, one in sorted(listed.items()):
+            yield from archive.all_files()
+            name = f"{one.submission}-{slugify(one.method_name)}"
+            if one.submission not in shared:
+                notes.append(f"{name}: its team does not share its predictions.\n")
+            elif (path := _rows_for(benchmark, shared[one.submission])).stat().st_size:
+                archive.add_path(path, f"{top}/predictions/{name}.parquet")
+            else:
+                notes.append(f"{name}: it covers no protein.\n")
+        archive.add(readme + "".join(["\nLeft out:\n"] * bool(notes) + notes), f"{top}/README.txt")
+        yield from archive.finalize()
+
+    return content()
+
+
+def _rows_for(benchmark: Benchmark, submission: Submission) -> Path:
+    """A submission's rows for the benchmark's proteins, or an empty file if it has none."""
+    from assessment.usecases.evaluations.extracts import write_extract  # loads the scorer
+
+    def extract(draft: Path) -> None:
+        with _one_extract_at_a_time:
+            disk_space.require_room(submission.parsed.size)
+            write_extract(draft, submission, benchmark)
+
+    identity = repr([submission.parsed.name, benchmark.pk, benchmark.created])
+    return disk_space.copy_made_once(identity, "predictions.parquet", extract)

@@ -1,56 +1,56 @@
 """Look inside an evaluation: the job behind the analyses, and one protein's graph."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import polars as pl
-
 from assessment.formats.text.layout import excerpt
-from assessment.jobs import job_queue
 from assessment.jobs.runner import Claim
-from assessment.models import Analysis, Challenge, Evaluation, Queue
+from assessment.models import Analysis, Challenge, Evaluation
 from assessment.scoring import breakdown
 from assessment.scoring.benchmark import Board
 from assessment.scoring.errors import InputError
 from assessment.scoring.measurement import Measurement
 from assessment.scoring.names import Names
 from assessment.scoring.protocol import ALL
-from assessment.scoring.terms.annotations import EVERY_TARGET, Annotations
 from assessment.scoring.terms.aspects import OVERALL, aspect_label
 from assessment.scoring.terms.subgraph import subgraph
-from assessment.storage.files import local_path
 from assessment.usecases.challenges.drafts import stored_file
+from assessment.usecases.evaluations import orders
 from assessment.usecases.evaluations.inputs import ScoringInputs, load, parsed
 from assessment.usecases.leaderboards import listing
 
 
 def analyse(claim: Claim) -> None:
     evaluation = Evaluation.objects.get(pk=claim.job.arguments["evaluation"])
-    claim.report(stage="Analysing")
-    loaded = load(evaluation.benchmark)
+    loaded = load(benchmark := evaluation.benchmark)
+    found = list(_analyses(evaluation, loaded)) if listing.listing_of(evaluation) else []
+    with claim.finishing():
+        benchmark.challenge.lock()
+        # If identities have come meanwhile, it is ordered again.
+        if found and load(benchmark).files.paths == loaded.files.paths:
+            evaluation.analyses.all().delete()
+            Analysis.objects.bulk_create(found)
+
+
+def _analyses(evaluation: Evaluation, loaded: ScoringInputs) -> Iterator[Analysis]:
     measurement = Measurement(loaded.benchmark, parsed(evaluation.submission, loaded.benchmark))
-    found = []
     for stored in evaluation.benchmark.boards.filter(species=ALL).exclude(aspect=OVERALL):
         board = Board(stored.aspect, stored.knowledge)
         bins = breakdown.fmax_by_bin(measurement, board, loaded.background)
         extremes = breakdown.extremes(measurement, board)
-        found.append(Analysis(evaluation=evaluation, board=stored, bins=bins, extremes=extremes))
-    with claim.finishing():
-        evaluation.analyses.all().delete()
-        Analysis.objects.bulk_create(found)
+        yield Analysis(evaluation=evaluation, board=stored, bins=bins, extremes=extremes)
 
 
 def add_identities(challenge: Challenge, path: Path) -> None:
-    """Call this inside a transaction. Every listed method is then analysed again."""
+    """Call this inside a transaction. Analyses are then made anew."""
     data = stored_file("identities", path)
     data.challenge = challenge
+    challenge.lock()
     data.save()
     for benchmark in challenge.benchmarks.all():
-        for pk in listing.Roster(benchmark).listed:
-            job_queue.enqueue(
-                "analysis", challenge=challenge, arguments={"evaluation": pk}, queue=Queue.ANALYSIS
-            )
+        Analysis.objects.filter(evaluation__benchmark=benchmark).delete()
+        orders.plan_default_boards(benchmark)
 
 
 def protein_graph(
@@ -76,7 +76,7 @@ def protein_graph(
         if s.board.knowledge == ALL or group in s.board.knowledge
     )
     tau = next(taus, None) or 0.5
-    rows = _rows_of(evaluation if with_predictions else None, target, loaded)
+    rows = parsed(evaluation.submission, benchmark, Names([target] * with_predictions))
     predicted = Measurement(benchmark, rows).pairs(aspect).matches.predicted.take(place)
     terms = subgraph(ontology, truth.truth.take(place), predicted, tau)
     if not with_predictions:
@@ -89,16 +89,3 @@ def protein_graph(
         "tau": tau,
         "results": terms,
     }
-
-
-def _rows_of(evaluation: Evaluation | None, target: str, loaded: ScoringInputs) -> Annotations:
-    rows = pl.DataFrame(schema={"term": pl.String, "score": pl.Float64})
-    if evaluation and not evaluation.resamples:
-        raise InputError("The method is still being scored. Try again in a moment.")
-    if evaluation and evaluation.predictions:
-        stored = pl.scan_parquet(local_path(evaluation.predictions), glob=False)
-        rows = stored.filter(pl.col("target").is_in([target, EVERY_TARGET])).collect()
-    terms = loaded.files.ontology.terms.positions(rows["term"])
-    return Annotations.from_rows(
-        Names([target]), np.zeros_like(terms), terms, rows["score"].to_numpy()
-    )

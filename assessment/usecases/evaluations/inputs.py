@@ -14,6 +14,7 @@ from assessment.models import Benchmark, Board, Challenge, DataFile, Submission
 from assessment.scoring import benchmark as scoring
 from assessment.scoring.breakdown import Background
 from assessment.scoring.errors import InputError
+from assessment.scoring.names import Names
 from assessment.scoring.protocol import Protocol
 from assessment.scoring.terms.annotations import Annotations
 from assessment.storage.files import DamagedFileError, local_path
@@ -60,13 +61,28 @@ def load(benchmark: Benchmark) -> ScoringInputs:
     return _load(tuple(stored_paths(DataFile.of(benchmark).values()).items()), benchmark.protocol)
 
 
+def load_as_published(benchmark: Benchmark) -> ScoringInputs:
+    """For numbers that will stand beside the benchmark's earlier ones."""
+    if not (loaded := load(benchmark)).is_as_published(benchmark):
+        raise InputError(
+            f"The truth of {benchmark} no longer reads as when it was published, so new "
+            "scores could not be compared with its earlier ones. Publish it as a new benchmark."
+        )
+    return loaded
+
+
 def load_challenge(challenge: Challenge) -> ScoringInputs:
     """Without any benchmark's files, so nothing that uses it can depend on the truth."""
     return _load(tuple(challenge_paths(challenge).items()), challenge.protocol)
 
 
-def parsed(submission: Submission, benchmark: scoring.Benchmark) -> Annotations:
-    return read_parsed(local_path(submission.parsed), benchmark.ontology, benchmark.proteins)
+def parsed(
+    submission: Submission, benchmark: scoring.Benchmark, proteins: Names | None = None
+) -> Annotations:
+    """Its rows for some of the benchmark's proteins, or for all of them."""
+    wanted = benchmark.proteins if proteins is None else proteins
+    rows = read_parsed(local_path(submission.parsed), benchmark.ontology, wanted)
+    return rows.for_proteins(wanted)
 
 
 def as_scored(board: Board) -> scoring.Board:

@@ -1,57 +1,78 @@
-"""The job that resamples an evaluation, for its intervals and its ties with the leaders."""
+"""The jobs that resample an evaluation on one board, from its submission's parsed rows."""
 
-import io
+from collections.abc import Iterator, Sequence
 
-from django.core.files import File
+from django.db.models import QuerySet
 
 from assessment.jobs.runner import Claim
-from assessment.models import Evaluation, Score
+from assessment.models import Score
+from assessment.scoring.arrays import Floats
 from assessment.scoring.measurement import Measurement
 from assessment.scoring.protocol import MODES
-from assessment.scoring.uncertainty.comparison import interval
-from assessment.storage.arrays import StoredRows
-from assessment.storage.files import versioned
-from assessment.usecases.evaluations.inputs import as_scored, load, parsed
-from assessment.usecases.leaderboards import ties
+from assessment.scoring.uncertainty.comparison import interval, is_tied
+from assessment.usecases.evaluations import resamples
+from assessment.usecases.evaluations.inputs import as_scored, load_as_published, parsed
+from assessment.usecases.leaderboards.listing import listing_of
 
 
 def add_intervals(claim: Claim) -> None:
-    evaluation = Evaluation.objects.get(pk=claim.job.arguments["evaluation"])
-    if not evaluation.resamples:
-        _resample(claim, evaluation)
-    # Only now, so that of two workers' evaluations at least one meets the other's resamples.
-    verdicts = ties.compare_with_leaders(evaluation.benchmark) if ties.is_due(evaluation) else {}
+    """For a method's own page. Nothing is compared there, so no resamples are kept."""
+    scores = list(_scores().filter(pk__in=claim.job.arguments["scores"], is_resampled=False))
+    found = list(_resample(scores)) if scores and listing_of(scores[0].evaluation) else []
     with claim.finishing():
-        ties.record(evaluation.benchmark, verdicts)
+        for score, values in found:
+            _store_interval(score, values)
 
 
-def _resample(claim: Claim, evaluation: Evaluation) -> None:
-    claim.report(stage="Resampling")
-    benchmark, loaded = evaluation.benchmark, load(evaluation.benchmark)
-    predictions = parsed(evaluation.submission, loaded.benchmark)
-    measurement = Measurement(loaded.benchmark, predictions)
-    count, seed = evaluation.resample_count, evaluation.seed
-    resampled = {}
-    for board, values in measurement.resample_all(MODES, benchmark.metrics, count, seed):
-        resampled[board] = values
-        claim.give_way_to_scores()
-    boards = {board.pk: resampled[as_scored(board)] for board in benchmark.boards.all()}
-    rows, scores = StoredRows(), list(evaluation.scores.all())
-    for score in scores:
-        samples = boards[score.board_id].get((score.mode, score.metric))  # type: ignore[arg-type]
-        if samples is not None and score.value is not None and (bounds := interval(samples)):
-            score.low, score.high = bounds
-            score.resamples_row = rows.add(samples)
-    rows.save(evaluation.resamples, "resamples.npy")
-    if len(predictions):
-        predictions.to_frame(loaded.files.ontology).write_parquet(content := io.BytesIO())
-        evaluation.predictions.save(versioned("predictions.parquet"), File(content), save=False)
-    with claim.storing(stage="Comparing with the leaders"):
-        evaluation.save(update_fields=["resamples", "predictions"])
-        # One upsert is far faster than bulk_update, which builds a CASE for every row.
-        Score.objects.bulk_create(
-            scores,
-            update_conflicts=True,
-            unique_fields=["id"],
-            update_fields=["low", "high", "resamples_row"],
+def resample_for_leaderboard(claim: Claim) -> None:
+    """One score's interval and, if a `leader` is named, whether it ties with that score.
+
+    It does if the 95% interval of their paired margin holds 0.
+    """
+    score = _scores().filter(pk=claim.job.arguments["score"]).first()
+    leader = _scores().filter(pk=claim.job.arguments["leader"]).first()
+    verdict = {}
+    if score and listing_of(score.evaluation):
+        own = _kept_or_resampled(claim, score)
+        if leader and listing_of(leader.evaluation):
+            tied = is_tied(score.metric, _kept_or_resampled(claim, leader), own)
+            verdict = {"compared_with": leader.evaluation_id, "is_tied": tied}
+    with claim.finishing():
+        if verdict:
+            Score.objects.filter(pk=claim.job.arguments["score"]).update(**verdict)
+
+
+def _kept_or_resampled(claim: Claim, score: Score) -> Floats:
+    if (values := resamples.kept([score.pk]).get(score.pk)) is None:
+        [(_, values)] = _resample([score])
+        with claim.storing():
+            _store_interval(score, values)
+            resamples.keep(score, values)
+    return values
+
+
+def _resample(scores: Sequence[Score]) -> Iterator[tuple[Score, Floats]]:
+    """Of one evaluation and board. One metric at a time, to hold less in memory."""
+    evaluation, board = scores[0].evaluation, as_scored(scores[0].board)
+    benchmark = load_as_published(evaluation.benchmark).benchmark
+    rows = parsed(evaluation.submission, benchmark, benchmark.proteins_of(board))
+    measurement = Measurement(benchmark, rows)
+    for metric in dict.fromkeys(score.metric for score in scores):
+        own = {score.mode: score for score in scores if score.metric == metric}
+        modes = [mode for mode in MODES if mode in own]
+        found = measurement.resampled(
+            board, modes, [metric], evaluation.resample_count, evaluation.seed
         )
+        yield from ((own[mode], found[mode, metric]) for mode in modes)
+
+
+def _store_interval(score: Score, values: Floats) -> None:
+    """An interval that may have been cited is never written again."""
+    low, high = interval(values) or (None, None)
+    waiting = Score.objects.filter(pk=score.pk, is_resampled=False)
+    waiting.update(low=low, high=high, is_resampled=True)
+
+
+def _scores() -> QuerySet[Score]:
+    related = ("board", "evaluation__benchmark__challenge", "evaluation__submission__method__team")
+    return Score.objects.select_related(*related).defer("evaluation__submission__report")

@@ -9,20 +9,18 @@ from assessment.models import (
     Benchmark,
     DataFile,
     Evaluation,
-    Job,
-    Queue,
     Score,
     Submission,
     SubmissionState,
 )
 from assessment.models.bulk import insert_rows
-from assessment.scoring.errors import InputError
 from assessment.scoring.measurement import Measurement
 from assessment.scoring.protocol import ALL, MODES
 from assessment.scoring.terms.annotations import Annotations
 from assessment.scoring.uncertainty.comparison import RESAMPLES, SEED
-from assessment.storage.arrays import StoredRows
-from assessment.usecases.evaluations.inputs import as_scored, load, parsed
+from assessment.storage.curves import CurveFile
+from assessment.usecases.evaluations import orders
+from assessment.usecases.evaluations.inputs import as_scored, load_as_published, parsed
 from assessment.usecases.leaderboards import live
 from assessment.usecases.submissions.reading import read_upload
 from assessment.usecases.submissions.states import set_state
@@ -50,28 +48,28 @@ def score_submission(claim: Claim) -> None:
     # Store everything in one transaction, from whose end on the boards rank it.
     with claim.finishing():
         if scored:
-            _store(job, *scored)
+            _store(*scored)
         challenge.lock()  # as late as can be, since every worker needs it
         set_state(job, SubmissionState.SCORED if scored else SubmissionState.ACCEPTED)
         for other in () if named else challenge.benchmarks.filter(is_superseded=False):
             if other != benchmark:
-                _follow(job, "score", Queue.SCORING, benchmark=other.pk)
+                job_queue.enqueue(
+                    "score",
+                    challenge=challenge,
+                    submission=submission,
+                    arguments={"benchmark": other.pk},
+                )
 
 
 def _evaluate(
     submission: Submission, benchmark: Benchmark, predictions: Annotations | None
 ) -> tuple[Evaluation, list[_ScoreRow]]:
     """Neither is saved yet. `predictions` spares reading the stored ones back."""
-    loaded = load(benchmark)
-    if not loaded.is_as_published(benchmark):
-        raise InputError(
-            f"The truth of {benchmark} no longer reads as when it was published, so new "
-            "scores could not be compared with its earlier ones. Publish it as a new benchmark."
-        )
+    loaded = load_as_published(benchmark)
     measurement = Measurement(loaded.benchmark, predictions or parsed(submission, loaded.benchmark))
     results = measurement.results(loaded.benchmark.boards, MODES, benchmark.metrics)
 
-    curves, scores = StoredRows(), list[_ScoreRow]()
+    curves, scores = CurveFile(), list[_ScoreRow]()
     for board in benchmark.boards.all():
         for mode in MODES:
             result = results[as_scored(board), mode]
@@ -92,7 +90,7 @@ def _evaluate(
         resample_count=RESAMPLES,
         checksums={"predictions": submission.sha256} | checksums,
     )
-    curves.save(evaluation.curves, "curves.npy")
+    curves.save(evaluation.curves)
     if benchmark.public_share:
         public = loaded.public_benchmark
         evaluation.live = _live_scores(
@@ -104,19 +102,12 @@ def _evaluate(
 def _live_scores(measurement: Measurement) -> dict[str, float]:
     groups, metric = measurement.benchmark.groups, measurement.benchmark.protocol.rank_by
     boards = measurement.benchmark.boards_of(ALL if ALL in groups else "+".join(groups), ALL)
-    scores = {b.aspect: measurement.result(b, "full", [metric]).scores.get(metric) for b in boards}
+    results = measurement.results(boards, ["full"], [metric])
+    scores = {board.aspect: results[board, "full"].scores.get(metric) for board in boards}
     return {aspect: round(s.value, live.DECIMALS) for aspect, s in scores.items() if s}
 
 
-def _store(job: Job, evaluation: Evaluation, scores: list[_ScoreRow]) -> None:
+def _store(evaluation: Evaluation, scores: list[_ScoreRow]) -> None:
     evaluation.save()
     insert_rows(Score, ("evaluation", *_SCORE_COLUMNS), ((evaluation.pk, *row) for row in scores))
-    _follow(job, "intervals", Queue.ANALYSIS, evaluation=evaluation.pk)
-    if not job.own_challenge.is_screen:
-        _follow(job, "analysis", Queue.ANALYSIS, evaluation=evaluation.pk)
-
-
-def _follow(job: Job, kind: str, queue: Queue, **arguments: int) -> None:
-    job_queue.enqueue(
-        kind, challenge=job.challenge, submission=job.submission, arguments=arguments, queue=queue
-    )
+    orders.plan_default_boards(evaluation.benchmark)

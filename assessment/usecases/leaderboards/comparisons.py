@@ -2,17 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from hashlib import sha256
 from itertools import combinations
 
 import numpy as np
 from django.core.cache import caches
 
-from assessment.scoring.arrays import Floats
 from assessment.scoring.errors import InputError
 from assessment.scoring.uncertainty.comparison import Comparison, compare
 from assessment.storage import store
+from assessment.storage.curves import read_curve
+from assessment.usecases.evaluations import orders, resamples
+from assessment.usecases.leaderboards import uncertainty
 from assessment.usecases.leaderboards.ranking import Entry
 from assessment.usecases.leaderboards.selection import Selection
 
@@ -27,6 +28,16 @@ class Curve:
     thresholds: list[float]
     x: list[float]
     y: list[float]
+
+
+@dataclass(frozen=True)
+class Grid:
+    rows: list[tuple[Entry, list[tuple[Entry, Comparison | None]]]]
+    is_coming: bool  # some of its cells
+
+
+class NotReadyError(InputError):
+    pass
 
 
 def pick(entries: Sequence[Entry], submissions: Sequence[str]) -> list[Entry]:
@@ -47,56 +58,77 @@ def in_figure(entries: Sequence[Entry], submissions: Sequence[str] = ()) -> list
     ]
 
 
-def curves(chosen: Sequence[Entry]) -> list[Curve]:
-    found = []
-    for entry, points in zip(chosen, store().each(Entry.curve, chosen), strict=True):
-        if points is not None:
-            count = points.shape[1]
-            found.append(Curve(entry, (np.arange(1, count + 1) / count).tolist(), *points.tolist()))
-    return found
+def curves(selection: Selection, chosen: Sequence[Entry]) -> list[Curve]:
+    count = selection.benchmark.protocol.threshold_count
+
+    def read(entry: Entry) -> Curve | None:
+        if (place := entry.score.curve_row) is None:
+            return None
+        x, y = read_curve(entry.listing.curves, place, count).tolist()
+        return Curve(entry, (np.arange(1, count + 1) / count).tolist(), x, y)
+
+    return list(filter(None, store().each(read, chosen)))
+
+
+def usable(selection: Selection, entries: Sequence[Entry]) -> list[Entry]:
+    has_interval = selection.metric_facts.has_interval
+    return [entry for entry in entries if has_interval and entry.score.value is not None]
 
 
 def head_to_head(
-    selection: Selection, first: Sequence[Entry], second: Sequence[Entry]
+    selection: Selection, first: Sequence[Entry], second: Sequence[Entry], waits: bool
 ) -> Comparison:
     """A set of methods is compared by its mean."""
     if not first or not second:
         raise InputError("Choose at least one method for each side.")
-    ours, theirs = (store().each(partial(_resampled, selection), side) for side in (first, second))
+    if not selection.metric_facts.has_interval:
+        raise InputError("AuPRC has no intervals. Compare methods on another metric.")
+    both = [*first, *second]
+    for entry in both:
+        if entry.score.value is None:
+            label = selection.metric_facts.label
+            raise InputError(f"{entry.listing.label} has no {label} on this board.")
+    is_coming = _order_resamples(selection, both, waits)
+    found = resamples.kept(entry.score.pk for entry in both)
+    for entry in both:
+        if entry.score.pk not in found and is_coming:
+            raise NotReadyError(
+                f"{entry.listing.label} has no intervals yet. Try again in a moment."
+            )
+        if entry.score.pk not in found:
+            raise InputError(f"Resampling {entry.listing.label} failed. An organiser can retry it.")
+    ours, theirs = ([found[entry.score.pk] for entry in side] for side in (first, second))
     if outcome := compare(selection.metric, ours, theirs):
         return outcome
     raise InputError("These methods cover too few proteins to be compared in this mode.")
 
 
-def grid(
-    selection: Selection, entries: Sequence[Entry]
-) -> list[tuple[Entry, list[tuple[Entry, Comparison | None]]]]:
+def grid(selection: Selection, entries: Sequence[Entry], waits: bool) -> Grid:
     """Each of the best against each other."""
-    top = [entry for entry in entries if entry.score.resamples_row is not None][:GRID_METHODS]
+    top = usable(selection, entries)[:GRID_METHODS]
+    # A file's name is never used twice, as a number may be after a restore.
+    key = sha256(repr([(e.listing.curves, e.score.pk) for e in top]).encode()).hexdigest()
+    margins, is_coming = caches["comparisons"].get(key), False
+    if margins is None:
+        is_coming = _order_resamples(selection, top, waits)
+        found, margins = resamples.kept(entry.score.pk for entry in top), {}
+        for first, second in combinations([e.score.pk for e in top if e.score.pk in found], 2):
+            outcome = compare(selection.metric, [found[first]], [found[second]])
+            margins[first, second] = outcome
+            margins[second, first] = outcome and outcome.reversed()
+        if len(found) == len(top):
+            caches["comparisons"].set(key, margins)
+    rows = [(a, [(b, margins.get((a.score.pk, b.score.pk))) for b in top]) for a in top]
+    return Grid(rows, is_coming)
 
-    def margins() -> dict[tuple[int, int], Comparison | None]:
-        rows, found = store().each(partial(_resampled, selection), top), {}
-        for first, second in combinations(range(len(top)), 2):
-            outcome = compare(selection.metric, [rows[first]], [rows[second]])
-            found[first, second] = outcome
-            found[second, first] = outcome and outcome.reversed()
-        return found
 
-    key = sha256(" ".join([selection.metric, *(e.resamples_key for e in top)]).encode())
-    known = caches["comparisons"].get_or_set(key.hexdigest(), margins) or {}
-    return [
-        (row, [(other, known.get((i, j))) for j, other in enumerate(top)])
-        for i, row in enumerate(top)
-    ]
+def _order_resamples(selection: Selection, entries: Sequence[Entry], waits: bool) -> bool:
+    """Gives whether some are still coming."""
 
+    def is_settled() -> bool:
+        kept = resamples.which_are_kept(entry.score.pk for entry in entries)
+        lacking = {e.score.pk: e for e in entries if e.score.pk not in kept}
+        placed = [uncertainty.resampling(selection, e, None, 0) for e in lacking.values()]
+        return not orders.are_coming(selection.benchmark, placed)
 
-def _resampled(selection: Selection, entry: Entry) -> Floats:
-    if (samples := entry.resampled()) is not None:
-        return samples
-    if selection.metric == "auprc":
-        raise InputError("AuPRC has no intervals. Compare methods on another metric.")
-    if entry.score.value is None:
-        raise InputError(
-            f"{entry.listing.label} has no {selection.metric_facts.label} on this board."
-        )
-    raise InputError(f"{entry.listing.label} has no intervals yet. Try again in a moment.")
+    return not (orders.wait_until(is_settled) if waits else is_settled())

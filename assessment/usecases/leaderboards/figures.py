@@ -1,27 +1,38 @@
 """The data behind a leaderboard's other figures: top ten, keywords, and TALE's analyses."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from assessment.models import Analysis, Evaluation, Submission
+from assessment.models import Analysis, Benchmark, Evaluation, Submission
+from assessment.scoring.terms.aspects import OVERALL
 from assessment.usecases import access
+from assessment.usecases.evaluations import orders
 from assessment.usecases.leaderboards.comparisons import CURVES_SHOWN
+from assessment.usecases.leaderboards.listing import Listing, listing_of
 from assessment.usecases.leaderboards.ranking import Entry
 from assessment.usecases.leaderboards.selection import Selection
 
 Row = dict[str, Any]
 
 
-def top_ten(entries: Sequence[Entry]) -> list[Row]:
+def _in_top_ten(entries: Sequence[Entry]) -> list[Entry]:
     """As in CAFA's figures, the baselines follow the ten best methods."""
     ranked = [entry for entry in entries if entry.rank]
     baselines = [entry for entry in ranked if entry.listing.is_baseline]
-    methods = [entry for entry in ranked if not entry.listing.is_baseline]
+    return [entry for entry in ranked if not entry.listing.is_baseline][:CURVES_SHOWN] + baselines
+
+
+def on_page(entries: Sequence[Entry], rows: Iterable[Entry]) -> list[Entry]:
+    """A page's rows, and those of its figure."""
+    return list({entry.score.pk: entry for entry in (*rows, *_in_top_ten(entries))}.values())
+
+
+def top_ten(entries: Sequence[Entry]) -> list[Row]:
     return [
         _named(entry)
         | {name: getattr(entry.score, name) for name in ("value", "low", "high", "coverage")}
-        for entry in methods[:CURVES_SHOWN] + baselines
+        for entry in _in_top_ten(entries)
     ]
 
 
@@ -59,6 +70,28 @@ def bins(selection: Selection, entries: Sequence[Entry]) -> list[Row]:
     ]
 
 
+def ask_for_bins(selection: Selection, entries: Sequence[Entry], waits: bool) -> bool:
+    """Gives whether some are still coming."""
+    wanted = [entry.listing for entry in entries if selection.board.aspect != OVERALL]
+    return _ask_for_analyses(selection.benchmark, wanted, waits)
+
+
+def analyses(evaluation: Evaluation, waits: bool) -> list[Analysis]:
+    _ask_for_analyses(evaluation.benchmark, list(filter(None, [listing_of(evaluation)])), waits)
+    return list(evaluation.analyses.select_related("board"))
+
+
+def _ask_for_analyses(benchmark: Benchmark, wanted: Sequence[Listing], waits: bool) -> bool:
+    def is_settled() -> bool:
+        made = Analysis.objects.filter(evaluation__in=[one.evaluation for one in wanted])
+        analysed = set(made.values_list("evaluation", flat=True))
+        lacking = (one for one in wanted if one.evaluation not in analysed)
+        placed = orders.analyses(benchmark, lacking, orders.ASKED_ANALYSIS)
+        return not orders.are_coming(benchmark, placed)
+
+    return not (orders.wait_until(is_settled) if waits else is_settled())
+
+
 def _named(entry: Entry) -> Row:
     listing = entry.listing
     names = {"method": listing.label, "team": listing.team_name}
@@ -66,9 +99,9 @@ def _named(entry: Entry) -> Row:
 
 
 def protein(user: access.Viewer, evaluation: Evaluation, parameters: Mapping[str, object]) -> Row:
-    from assessment.usecases.evaluations import analyses
+    from assessment.usecases.evaluations.analyses import protein_graph
 
     is_shared = access.predictions(user).contains(evaluation)
     target, aspect = (str(parameters.get(name, "")).strip() for name in ("target", "aspect"))
-    graph = analyses.protein_graph(evaluation, target, aspect, is_shared)
+    graph = protein_graph(evaluation, target, aspect, is_shared)
     return {"has_predictions": is_shared} | graph

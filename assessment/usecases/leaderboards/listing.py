@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
-from assessment.models import Benchmark, Challenge, Job, JobState
+from assessment.models import Benchmark, Challenge, Evaluation, Job, JobState, Team
 from assessment.models.job import OPEN_STATES, UNREADABLE_FILE
 from assessment.models.submission import READ_STATES
 from assessment.models.team import public_method_name, public_team_name
@@ -28,8 +28,7 @@ class Listing:
     variant: str
     received: datetime
     unranked: str | None  # why the rules give it no rank, if they give none
-    curves: str  # the names of the evaluation's files
-    resamples: str
+    curves: str  # the name of the evaluation's file
     resample_count: int
 
     @property
@@ -56,10 +55,15 @@ class Missing:
 
 
 class Roster:
-    def __init__(self, benchmark: Benchmark) -> None:
-        self._benchmark, self._uploads = benchmark, standings.candidates(benchmark.challenge)
-        columns = ("submission", "pk", "curves", "resamples", "resample_count")
-        rows = benchmark.evaluations.order_by("pk").values_list(*columns)
+    def __init__(self, benchmark: Benchmark, team: Team | None = None) -> None:
+        self._benchmark = benchmark
+        self._uploads = standings.candidates(team or benchmark.challenge)
+        evaluations = benchmark.evaluations.filter(
+            **{"submission__method__team": team} if team else {}
+        )
+        rows = evaluations.order_by("pk").values_list(
+            "submission", "pk", "curves", "resample_count"
+        )
         self._latest_evaluation = {row[0]: row[1:] for row in rows}
 
     @cached_property
@@ -94,7 +98,7 @@ class Roster:
         return {upload: standing for upload, standing in found.items() if standing in ON_BOARDS}
 
     def _listing(self, upload: Candidate, standing: Standing) -> Listing:
-        evaluation, curves, resamples, resample_count = self._latest_evaluation[upload.pk]
+        evaluation, curves, resample_count = self._latest_evaluation[upload.pk]
         method_name, team_name = _public_names(upload)
         return Listing(
             evaluation=evaluation,
@@ -109,9 +113,14 @@ class Roster:
             received=upload.received,
             unranked=None if standing == Standing.RANKED else str(standing),
             curves=curves,
-            resamples=resamples,
             resample_count=resample_count,
         )
+
+
+def listing_of(evaluation: Evaluation) -> Listing | None:
+    """None once its upload is replaced, withdrawn or scored again. It then gets no more work."""
+    team = evaluation.submission.method.team
+    return Roster(evaluation.benchmark, team).listed.get(evaluation.pk)
 
 
 def failed_in_view(user: access.Viewer, challenge: Challenge) -> set[int]:

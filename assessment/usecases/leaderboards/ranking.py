@@ -9,9 +9,7 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 
 from assessment.models import Score
-from assessment.scoring.arrays import Floats
 from assessment.scoring.protocol import METRICS, Protocol
-from assessment.storage.arrays import read_row
 from assessment.usecases.leaderboards.listing import Listing
 from assessment.usecases.leaderboards.selection import Selection
 from assessment.usecases.submissions.standings import Standing
@@ -34,7 +32,7 @@ class ScoreRow(NamedTuple):
     low: float | None
     high: float | None
     curve_row: int | None
-    resamples_row: int | None
+    is_resampled: bool
     compared_with: int | None
     is_tied: bool | None
 
@@ -45,7 +43,13 @@ class Entry:
     listing: Listing
     unranked: str | None  # the reason
     rank: int | None = None
-    ties_leader: bool | None = None  # unknown until both have been resampled
+    ties_leader: bool | None = None  # unknown until a worker has compared the two
+    is_coming: bool = False  # its interval
+
+    @property
+    def is_comparable(self) -> bool:
+        """With the leader, which is compared with itself too."""
+        return self.unranked not in (LOW_COVERAGE, UNDEFINED)
 
     @property
     def order(self) -> tuple[bool, bool, float, datetime, int]:
@@ -59,28 +63,19 @@ class Entry:
             listing.submission,
         )
 
-    def curve(self) -> Floats | None:
-        """2 × thresholds: recall and precision, or ru and mi."""
-        return read_row(self.listing.curves, self.score.curve_row)
-
-    def resampled(self) -> Floats | None:
-        return read_row(self.listing.resamples, self.score.resamples_row)
-
-    @property
-    def resamples_key(self) -> str:
-        """Resamples never change once stored, so what follows from them can be kept for good."""
-        return f"{self.listing.resamples}:{self.score.resamples_row}"
-
 
 def ranked_entries(selection: Selection) -> list[Entry]:
     """Best first. Post hoc entries stand where their value puts them, without taking a rank."""
     scores = selection.board.scores.filter(mode=selection.mode, metric=selection.metric)
-    found = entries_of(scores, selection.roster.listed, selection.benchmark.protocol)
+    found = _entries_of(scores, selection.roster.listed, selection.benchmark.protocol)
     entries = sorted(found, key=lambda entry: entry.order)
     entries = _best_of_each_team(entries) if selection.methods == "best" else entries
     ranked = [entry for entry in entries if not entry.unranked]
     for entry, rank in zip(ranked, ranks(e.score.value or 0 for e in ranked), strict=True):
         entry.rank = rank
+    for entry in entries if ranked else ():
+        if entry.is_comparable and entry.score.compared_with == ranked[0].score.evaluation:
+            entry.ties_leader = entry.score.is_tied
     return entries
 
 
@@ -94,16 +89,13 @@ def ranks(best_first: Iterable[float]) -> Iterator[int]:
         yield rank
 
 
-def entries_of(
+def _entries_of(
     scores: QuerySet[Score], listed: Mapping[int, Listing], protocol: Protocol
 ) -> Iterator[Entry]:
     """Those of some scores that are listed, not yet ranked."""
     rows = scores.filter(evaluation__in=list(listed)).values_list(*ScoreRow._fields)
     for score in map(ScoreRow._make, rows):
         listing = listed[score.evaluation]
-        if score.resamples_row is not None and not listing.resamples:
-            # They were stored after the listing was read.
-            score = score._replace(low=None, high=None, resamples_row=None)
         if score.value is None:
             yield Entry(score, listing, UNDEFINED)
         elif score.mode == "partial" and score.coverage < protocol.min_partial_coverage:

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 
 from assessment.models import Benchmark, Board, Challenge
 from assessment.scoring.errors import InputError
-from assessment.scoring.protocol import ALL, METRICS, MODES, Metric, knowledge_group
+from assessment.scoring.protocol import ALL, METRICS, MODES, Metric, Protocol, knowledge_group
 from assessment.scoring.terms.aspects import OVERALL, aspect_label, find_aspect
 from assessment.usecases import access
 from assessment.usecases.leaderboards.listing import Roster
@@ -71,17 +71,32 @@ def select(
     left = _narrowed(
         left, "species", species, lambda b: species in (b.species, b.species_name.casefold())
     )
-    overall = [board for board in left if protocol.rank_overall and board.aspect == OVERALL]
-    over_groups = [board for board in overall if board.knowledge == ALL]
     return Selection(
         list(benchmarks.values()),
         benchmark,
         boards,
-        (over_groups or overall or left)[0],
+        (_official(left, protocol) or left)[0],
         _one_of("mode", given["mode"].lower(), list(MODES)),
         _one_of("metric", given["metric"].lower() or protocol.rank_by, benchmark.metrics),
         _one_of("methods", given["methods"].lower(), list(METHODS)),
     )
+
+
+def ranked_by_protocol(benchmark: Benchmark) -> list[Selection]:
+    """Its one overall leaderboard, or else that of each aspect and group, over all species."""
+    protocol, boards = benchmark.protocol, list(benchmark.boards.filter(species=ALL))
+    if benchmark.is_superseded or protocol.rank_by not in benchmark.metrics:
+        return []
+    ranked = _official(boards, protocol)[:1] or [b for b in boards if b.aspect != OVERALL]
+    return [
+        Selection([benchmark], benchmark, boards, board, "full", protocol.rank_by, ALL)
+        for board in ranked
+    ]
+
+
+def _official(boards: list[Board], protocol: Protocol) -> list[Board]:
+    overall = [board for board in boards if protocol.rank_overall and board.aspect == OVERALL]
+    return [board for board in overall if board.knowledge == ALL] or overall
 
 
 _PARAMETERS = ("benchmark", "aspect", "knowledge", "species", "mode", "metric", "methods")

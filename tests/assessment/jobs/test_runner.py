@@ -40,26 +40,11 @@ def test_a_machine_starts_no_intervals_while_its_scores_wait(upload, settings):
     second = runner.claim_next("scoring")
     assert runner.claim_next("analysis") is None
     settings.WORKER_NAME = "for intervals alone"
-    assert runner.claim_next("analysis").job.kind == "intervals"
+    assert runner.claim_next("analysis").job.kind == "default boards"
     settings.WORKER_NAME = "busy"
     runner.run(second)
     assert runner.claim_next("scoring")
     assert runner.claim_next("analysis")
-
-
-@pytest.mark.parametrize(("limit", "pauses"), [(3600, 1), (0, 0)])
-def test_intervals_pause_for_waiting_scores_but_not_into_their_time_limit(
-    upload, monkeypatch, settings, limit, pauses
-):
-    settings.JOB_SECONDS = settings.JOB_SECONDS | {"analysis": limit}
-    for name in "abc":
-        upload(small.POOR, name, wait=False)
-    runner.run(runner.claim_next("scoring"))
-    intervals, _ = runner.claim_next("analysis"), runner.claim_next("scoring")
-    caught_up = []
-    monkeypatch.setattr("time.sleep", lambda _: caught_up.append(runner.claim_next("scoring")))
-    runner.run(intervals)
-    assert (len(caught_up), Job.objects.get(pk=intervals.job.pk).state) == (pauses, "done")
 
 
 def test_a_job_that_two_workers_run_takes_effect_once(waiting):

@@ -2,6 +2,7 @@ from itertools import product
 from statistics import fmean
 
 import numba
+import numpy as np
 import pytest
 
 from assessment.scoring.benchmark import Board
@@ -102,6 +103,11 @@ def test_all_boards_at_once_equal_each_on_its_own(seed, tmp_path):
         if board.aspect != OVERALL and "auroc" in alone.scores:
             by_term = measurement.term_aurocs(board, mode)[2]
             assert found.scores["auroc"].value == pytest.approx(by_term.mean(), abs=1e-14)
-    for board, resampled in measurement.resample_all(MODES, ["smin"], 20, 5):
-        alone = measurement.resampled(board, MODES, ["smin"], 20, 5)
-        assert resampled["partial", "smin"].tolist() == alone["partial", "smin"].tolist()
+    for board in benchmark.boards:
+        own_rows = case.scorer.read(case.rows)[0].predictions.for_proteins(
+            benchmark.proteins_of(board)
+        )
+        for metric in ("smin", "auroc"):
+            alone = Measurement(benchmark, own_rows).resampled(board, ["partial"], [metric], 20, 5)
+            among_all = measurement.resampled(board, MODES, [metric], 20, 5)
+            np.testing.assert_array_equal(among_all["partial", metric], alone["partial", metric])

@@ -10,7 +10,7 @@ from django.core.files.base import ContentFile
 
 from assessment.models import Evaluation
 from assessment.storage import disk_space, store
-from assessment.storage.arrays import read_row
+from assessment.storage.curves import read_curve
 from assessment.storage.files import NewerFormatError
 from tests import small
 
@@ -72,14 +72,9 @@ def test_copies_give_way_oldest_first_but_not_while_in_use(settings, tmp_path):
 
 def test_the_sites_own_files_name_their_format_and_a_later_one_is_refused(upload):
     evaluation = Evaluation.objects.get(submission=upload(small.POOR)["id"])
-    files = (
-        evaluation.curves,
-        evaluation.resamples,
-        evaluation.predictions,
-        evaluation.submission.parsed,
-    )
-    assert [file.name.split(".")[-2] for file in files] == ["v1"] * 4
-    later = evaluation.curves.name.replace(".v1.", ".v2.")
+    files = (evaluation.curves, evaluation.submission.parsed)
+    assert [file.name.split(".")[-2] for file in files] == ["v2", "v1"]
+    later = evaluation.curves.name.replace(".v2.", ".v3.")
     store().save(later, ContentFile(b"something else"))
     with pytest.raises(NewerFormatError):
-        read_row(later, 0)
+        read_curve(later, 0, 100)
