@@ -77,38 +77,18 @@ class Night:
 
         def client(number: int) -> list[Any]:
             os.nice(10)  # of this thread: real clients take no CPU from the server
-            upload = self._in_pieces if number % 2 else self._whole
-            return [upload(self.teams[number], path) for path in files[number::CLIENTS]]
+            upload = send_in_pieces if number % 2 else _send_whole
+            return [upload(self.teams[number], self.api, path) for path in files[number::CLIENTS]]
 
         with ThreadPoolExecutor(CLIENTS) as pool:
             receipts = [one for own in pool.map(client, range(CLIENTS)) for one in own]
         assert sorted(one["sha256"] for one in receipts) == sorted(self.checksums[f] for f in files)
         return receipts
 
-    def _whole(self, team: requests.Session, path: Path) -> Any:
-        """With curl, since requests would first build the whole body in memory."""
-        options = [
-            "-sS",
-            "--fail-with-body",
-            "-H",
-            f"Authorization: {team.headers['Authorization']!s}",
-        ]
-        command = ["curl", *options, "-F", f"file=@{path}", f"{self.api}/submissions/"]
-        return json.loads(subprocess.check_output(command))
-
-    def _in_pieces(self, team: requests.Session, path: Path) -> Any:
-        facts = {"file_name": path.name, "size": path.stat().st_size}
-        upload = _ok(team.post(f"{self.api}/uploads/", json=facts))
-        with path.open("rb") as file:
-            while piece := file.read(LARGEST_PIECE):
-                offset = {"Upload-Offset": str(upload["offset"])}
-                upload = _ok(team.patch(upload["url"], piece, headers=offset))
-        return _ok(team.post(f"{upload['url']}finish/"))
-
     def rescoring(self) -> float:
         """From the change of the rules until the new benchmark's boards have every method."""
         start = time.monotonic()
-        _ok(self.organiser.patch(f"{self.api}/rules/", json={"protocol": {"count_roots": True}}))
+        ok(self.organiser.patch(f"{self.api}/rules/", json={"protocol": {"count_roots": True}}))
         self.settle("building", "scoring")
         seconds = time.monotonic() - start
         rows = len(self.site.board("cafa3", benchmark=2)["results"])
@@ -146,10 +126,32 @@ class Night:
         wait_for(self.organiser, self.api, *names)
 
 
+def _send_whole(team: requests.Session, api: str, path: Path) -> Any:
+    """With curl, since requests would first build the whole body in memory."""
+    options = [
+        "-sS",
+        "--fail-with-body",
+        "-H",
+        f"Authorization: {team.headers['Authorization']!s}",
+    ]
+    command = ["curl", *options, "-F", f"file=@{path}", f"{api}/submissions/"]
+    return json.loads(subprocess.check_output(command))
+
+
+def send_in_pieces(team: requests.Session, api: str, path: Path) -> Any:
+    facts = {"file_name": path.name, "size": path.stat().st_size}
+    upload = ok(team.post(f"{api}/uploads/", json=facts))
+    with path.open("rb") as file:
+        while piece := file.read(LARGEST_PIECE):
+            offset = {"Upload-Offset": str(upload["offset"])}
+            upload = ok(team.patch(upload["url"], piece, headers=offset))
+    return ok(team.post(f"{upload['url']}finish/"))
+
+
 def wait_for(organiser: requests.Session, api: str, *queue_names: str) -> None:
     def is_idle() -> bool:
         time.sleep(0.8)  # asking costs the server time too
-        queues = _ok(organiser.get(f"{api}/jobs/"))["queues"]
+        queues = ok(organiser.get(f"{api}/jobs/"))["queues"]
         return not any(q["waiting"] + q["running"] for q in queues if q["name"] in queue_names)
 
     eventually(is_idle, 3600)
@@ -178,7 +180,7 @@ def _poll(url: str, parent: Connection) -> None:
     parent.send(reads)
 
 
-def _ok(response: requests.Response) -> Any:
+def ok(response: requests.Response) -> Any:
     assert response.ok, (response.status_code, response.text)
     return response.json()
 

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import time
+from itertools import product
 from pathlib import Path
 
 import click
@@ -13,6 +14,8 @@ import polars as pl
 import requests
 
 from assessment.formats.challenge.folder import ChallengeFiles, find_files
+from assessment.scoring.protocol import ALL, MODES
+from assessment.scoring.terms.aspects import OVERALL
 from benchmarks.rivals import WORK
 from benchmarks.timing import CAFA
 from cafa_site.cli.options import FOLDER
@@ -43,26 +46,32 @@ def write_folder(cafa3: Path, folder: Path) -> None:
 
 
 def measure(url: str) -> None:
-    """Each request is for a board drawn at random, so most are the first for their board."""
+    """A board that is read for the first time orders its intervals, and no worker takes them."""
     session, random = requests.Session(), np.random.default_rng(0)
     [benchmark] = session.get(f"{url}/api/v1/challenges/cafa3/").json()["benchmarks"]
+    every = [
+        board | {"mode": mode, "metric": metric}
+        for board, mode, metric in product(benchmark["boards"], MODES, benchmark["metrics"])
+    ]
+    ready = [b for b in benchmark["boards"] if b["species"] == ALL and b["aspect"] != OVERALL]
     rows = []
-    for path in PATHS:
+    for (label, queries), path in product({"default": ready, "any": every}.items(), PATHS):
         seconds = []
         for _ in range(REQUESTS):
-            query = {
-                "mode": random.choice(["full", "partial"]),
-                "metric": random.choice(benchmark["metrics"]),
-            }
-            query |= benchmark["boards"][random.integers(len(benchmark["boards"]))]
+            query = queries[random.integers(len(queries))]
             start = time.perf_counter()
             session.get(url + path, params=query).raise_for_status()
             seconds.append(time.perf_counter() - start)
         median, high = 1000 * np.percentile(seconds, [50, 95])
         rows.append(
-            {"path": path, "median": f"{median:.0f} ms", "95th percentile": f"{high:.0f} ms"}
+            {
+                "path": path,
+                "boards": label,
+                "median": f"{median:.0f} ms",
+                "95th percentile": f"{high:.0f} ms",
+            }
         )
-    print_table(rows, words=1)
+    print_table(rows, words=2)
 
 
 @click.command()

@@ -198,7 +198,7 @@ if CELERY_BROKER_URL.startswith("redis"):
 # By name, so that the web process never loads the scorer, and `assessment` needs no predictor.
 JOB_HANDLERS = {
     "score": "assessment.usecases.evaluations.scores.score_submission",
-    "default boards": "assessment.usecases.leaderboards.uncertainty.prepare_default_boards",
+    "default boards": "assessment.usecases.leaderboards.default_boards.prepare",
     "resamples": "assessment.usecases.evaluations.intervals.resample_for_leaderboard",
     "intervals": "assessment.usecases.evaluations.intervals.add_intervals",
     "analysis": "assessment.usecases.evaluations.analyses.analyse",

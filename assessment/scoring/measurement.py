@@ -16,7 +16,7 @@ from assessment.scoring.compiled import in_parallel, slices
 from assessment.scoring.metrics import curves
 from assessment.scoring.metrics.matches import Matches
 from assessment.scoring.metrics.pairs import Pairs
-from assessment.scoring.metrics.tally import Sums, Tally, Totals
+from assessment.scoring.metrics.tally import Tally, Totals
 from assessment.scoring.metrics.term_rankings import mean_auroc
 from assessment.scoring.protocol import METRICS, Mode
 from assessment.scoring.terms.annotations import Annotations
@@ -24,12 +24,12 @@ from assessment.scoring.terms.aspects import OVERALL
 from assessment.scoring.terms.cap import within_cap
 from assessment.scoring.terms.propagation import PROTEINS_PER_PIECE, propagate_piece
 from assessment.scoring.uncertainty.resampling import Resampler
+from assessment.scoring.uncertainty.sum_table import SumTable
 
 Outcome = TypeVar("Outcome")
 Resampled = dict[tuple[Mode, str], Floats]  # by mode and metric, one value per resample
 
 RESAMPLES_PER_PIECE = 256
-_PROTEINS_PER_TABLE = 64
 
 _thread_pools = cache(ThreadpoolController)
 
@@ -179,8 +179,7 @@ class Measurement:
             }
 
         on_curves = [metric for metric in metrics if METRICS[metric].curve]
-        series = [name for name in Sums._fields if any(name in curves.SUMS[m] for m in on_curves)]
-        table = _at_distinct_thresholds(tally, members, series)
+        table = SumTable(tally, members, metrics, self.benchmark.metrics)
         averaged = {mode: self._averaged(board, mode) for mode in modes}
         included = {mode: np.isin(members, averaged[mode])[:, None] for mode in modes}
         constants = {m: (tally.totals[members] * included[m]).astype(np.float32) for m in modes}
@@ -192,12 +191,7 @@ class Measurement:
 
         def resample(piece: slice) -> Resampled:
             multiplicity = (counts := resampler.multiplicity(piece)).astype(np.float32)
-            # Thresholds × resamples in memory, so that NumPy's inner loops run over resamples.
-            summed = (table.reshape(-1, len(members)) @ multiplicity.T).reshape(
-                *table.shape[:2], len(multiplicity)
-            )
-            needed = dict(zip(series, summed.transpose(0, 2, 1), strict=True))
-            sums = Sums._make(map(needed.get, Sums._fields))
+            sums = table.sums(multiplicity)
             values: Resampled = {}
             for mode in modes:
                 totals = Totals(*(constants[mode].T @ multiplicity.T)[:, :, None])
@@ -272,15 +266,3 @@ def _mean(proteins: int, parts: Sequence[Result]) -> Result:
 
 def _mean_of(parts: Sequence[Resampled]) -> Resampled:
     return {key: np.mean([part[key] for part in parts], axis=0) for key in parts[0]}
-
-
-def _at_distinct_thresholds(tally: Tally, proteins: Ints, series: Sequence[str]) -> Floats:
-    """Some Sums × thresholds × proteins, without the thresholds that repeat the one above."""
-    distinct = np.flatnonzero(np.diff(tally.sums([proteins])[0].predicted[0], append=-1))
-    table = np.zeros((len(series), len(distinct), len(proteins)), np.float32)
-    wanted = np.array([Sums._fields.index(name) for name in series], np.intp)[:, None]
-    covered = np.flatnonzero(tally.covered[proteins])
-    for piece in slices(len(covered) * bool(series), _PROTEINS_PER_TABLE):
-        every = tally.per_protein(proteins[covered[piece]])
-        table[:, :, covered[piece]] = every[:, wanted, distinct].transpose(1, 2, 0)
-    return table

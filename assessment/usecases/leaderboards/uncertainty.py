@@ -3,20 +3,18 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
 
-from assessment.jobs.runner import Claim
-from assessment.models import Analysis, Benchmark, Evaluation, Score
+from assessment.models import Evaluation, Score
 from assessment.scoring.protocol import METRICS
 from assessment.usecases.evaluations import orders
 from assessment.usecases.evaluations.orders import Order
-from assessment.usecases.leaderboards import figures, listing, ranking, selection
-from assessment.usecases.leaderboards.paging import PAGE_ROWS
+from assessment.usecases.leaderboards import listing
 from assessment.usecases.leaderboards.ranking import Entry
 from assessment.usecases.leaderboards.selection import Selection
 
 
 def ask_for_rows(selected: Selection, entries: Sequence[Entry], shown: Sequence[Entry]) -> bool:
     """Order what some rows of a leaderboard lack. Gives whether any of it is coming."""
-    wanted = list(islice(_lacking(selected, entries, shown), orders.PER_READER))
+    wanted = list(islice(lacking(selected, entries, shown), orders.PER_READER))
     placed = [
         order._replace(priority=min(order.priority, orders.PER_READER - 1)) for _, order in wanted
     ]
@@ -39,26 +37,6 @@ def ask_for_method(evaluation: Evaluation, scores: Sequence[Score]) -> bool:
     return is_wanted and orders.are_coming(evaluation.benchmark, placed)
 
 
-def prepare_default_boards(claim: Claim) -> None:
-    """Order what the first page of each leaderboard that the protocol ranks by will show."""
-    benchmark, placed = Benchmark.objects.get(pk=claim.job.arguments["benchmark"]), []
-    unanalysed = {}
-    for selected in selection.ranked_by_protocol(benchmark):
-        entries = ranking.ranked_entries(selected)
-        shown = figures.on_page(entries, entries[:PAGE_ROWS])
-        unanalysed |= {entry.listing.evaluation: entry.listing for entry in shown}
-        placed += [
-            order._replace(priority=orders.AHEAD_OF_TIME + order.priority)
-            for _, order in _lacking(selected, entries, shown)
-        ]
-    analysed = Analysis.objects.filter(evaluation__in=unanalysed).values_list("evaluation")
-    for (evaluation,) in set(analysed):
-        del unanalysed[evaluation]
-    placed += orders.analyses(benchmark, unanalysed.values(), orders.UNASKED_ANALYSIS)
-    with claim.finishing():
-        orders.place_ahead_of_time(benchmark, placed)
-
-
 def resampling(selected: Selection, entry: Entry, leader: Entry | None, place: int) -> Order:
     arguments = {
         "benchmark": selected.benchmark.pk,
@@ -68,7 +46,7 @@ def resampling(selected: Selection, entry: Entry, leader: Entry | None, place: i
     return Order("resamples", entry.listing.submission, arguments, place)
 
 
-def _lacking(
+def lacking(
     selected: Selection, entries: Sequence[Entry], shown: Sequence[Entry]
 ) -> Iterator[tuple[Entry, Order]]:
     if not selected.metric_facts.has_interval:

@@ -109,5 +109,5 @@ def test_all_boards_at_once_equal_each_on_its_own(seed, tmp_path):
         )
         for metric in ("smin", "auroc"):
             alone = Measurement(benchmark, own_rows).resampled(board, ["partial"], [metric], 20, 5)
-            among_all = measurement.resampled(board, MODES, [metric], 20, 5)
+            among_all = measurement.resampled(board, MODES, benchmark.metrics, 20, 5)
             np.testing.assert_array_equal(among_all["partial", metric], alone["partial", metric])
