@@ -1,5 +1,6 @@
 """The README's site, with its real worker, as people use it in a browser."""
 
+import re
 import socket
 from contextlib import ExitStack
 from urllib.parse import urlsplit
@@ -23,6 +24,23 @@ def test_it_opens_on_a_filled_leaderboard_marked_as_synthetic(site, page):
     page.goto(f"{site.url}/challenges/demo/")
     expect(page.locator("h1")).to_contain_text("Synthetic")
     expect(page.locator("#curves .legend")).to_contain_text("Naive")
+
+
+def test_pages_say_that_intervals_are_coming_and_fill_them_in(site, page):
+    assert "to follow" in page.goto(f"{site.url}/challenges/demo/?metric=smin").text()
+    expect(page.locator("#coming")).to_be_hidden()
+    expect(page.locator("td.interval").first).to_have_text(re.compile(r"[\d.]+–[\d.]+"))
+    expect(page.get_by_text("to follow")).to_have_count(0)
+    page.wait_for_function("bars.data[0].error_y.array.every((length) => length > 0)")
+    expect(page.locator("#bars ~ .saves")).to_have_count(1)
+
+    first_sight = page.goto(f"{site.url}/challenges/demo/compare/?metric=wfmax").text()
+    assert "Both sides are being resampled" in first_sight
+    expect(page.locator("#outcome")).to_contain_text("A wins")
+    expect(page.locator("#grid a").first).to_be_visible()
+    sides = [row["submission"] for row in site.rows("demo").values()][:2]
+    url = f"{site.url}/api/v1/challenges/demo/compare/?metric=nsmin&first={{}}&second={{}}"
+    assert eventually(lambda: requests.get(url.format(*sides), timeout=60).ok)
 
 
 def test_clients_that_do_not_hang_up_delay_nobody(site):

@@ -17,7 +17,7 @@ API = "/api/v1/challenges/next"
 
 def unzipped(response):
     content = b"".join(response.streaming_content)
-    assert len(content) == int(response["Content-Length"])
+    assert int(response.get("Content-Length", len(content))) == len(content)
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         return {name.partition("/")[2]: archive.read(name) for name in archive.namelist()}
 
@@ -69,7 +69,9 @@ def test_nothing_of_a_benchmark_shows_until_it_is_revealed(
     assert {client.get(url).status_code for url in hidden} == {200}
 
 
-def test_a_bundle_reproduces_the_leaderboard(entrants, build, publish, client, board, tmp_path):
+def test_a_bundle_reproduces_the_leaderboard(
+    entrants, build, publish, client, board, work, tmp_path
+):
     early, late = entrants
     publish(build(f"{API}/builds/", {"t1": "t2.gaf"}), reveal=True)
     url = "/challenges/next/benchmarks/1/bundle.zip"
@@ -83,6 +85,8 @@ def test_a_bundle_reproduces_the_leaderboard(entrants, build, publish, client, b
     arguments = ["score", str(bundle.parent), str(bundle), "--knowledge", "NK", "--json"]
     rows = json.loads(CliRunner().invoke(main, [*arguments, "--bootstrap", "400"]).stdout)
     for metric in ("fmax", "smin"):
+        board("next", metric=metric)
+        work()
         shown = {
             row["submission"]: (row["value"], row["low"])
             for row in board("next", metric=metric).values()

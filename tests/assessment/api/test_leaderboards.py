@@ -6,9 +6,11 @@ from tests import small
 API = "/api/v1/challenges/small"
 
 
-def test_the_documented_request(upload, client):
+def test_the_documented_request(upload, client, work):
     upload(small.POOR, "poor")
     query = "aspect=mfo&knowledge=NK&species=9606&mode=full&metric=fmax"
+    assert client.get(f"{API}/leaderboard/?{query}").json()["results"][-1]["low"] is None
+    work()
     answer = client.get(f"{API}/leaderboard/?{query}").json()
     row = answer["results"][-1]
     assert answer["proteins"] == 4

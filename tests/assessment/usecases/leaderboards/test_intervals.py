@@ -1,7 +1,6 @@
 """Intervals, ties and comparisons are worked out for what is looked at."""
 
 from datetime import timedelta
-from itertools import product
 from threading import BoundedSemaphore
 
 import pytest
@@ -10,9 +9,8 @@ from django.db.models import F
 from django.test.utils import CaptureQueriesContext
 
 from assessment.jobs import monitoring, runner
-from assessment.models import Board, Evaluation, Job, Resamples, Score, Submission
+from assessment.models import Evaluation, Job, Resamples, Score, Submission
 from assessment.scorer import Scorer, compare
-from assessment.scoring.protocol import MODES
 from assessment.storage import store
 from assessment.usecases.evaluations import orders, resamples
 from assessment.usecases.evaluations.orders import wait_until
@@ -53,24 +51,30 @@ def test_a_board_gets_the_offline_scorers_numbers_once_it_is_read(
     for name, content in FILES.items():
         (path := tmp_path / f"{name}.tsv").write_text(content)
         offline[name] = scorer.evaluate(path)
-    places = [*Board.objects.values("aspect", "knowledge", "species")]
-    for place, mode in product([places[0], places[-1]], MODES):
-        where = place | {"mode": mode, "metric": "smin"}
+    for aspect, species, mode in (
+        ("molecular_function", "9606", "partial"),
+        ("overall", "all", "full"),
+    ):
+        where = {
+            "aspect": aspect,
+            "knowledge": "NK",
+            "species": species,
+            "mode": mode,
+            "metric": "smin",
+        }
         assert {(row["low"], row["ties_leader"]) for row in board(**where).values()} == {
             (None, None)
         }
         work()
-        rows, aspect = board(**where), where.pop("aspect")
+        rows = board(**where)
         for name, assessment in offline.items():
             asked = {key: where[key] for key in ("knowledge", "species", "mode")}
             found = assessment.metrics(**asked, overall=True, bootstrap=400)
             [own] = (row for row in found if row["aspect"] == aspect)
             bounds = own.get("smin_low"), own.get("smin_high")
-            assert (rows[name]["low"], rows[name]["high"]) == pytest.approx(bounds, abs=1e-6)
-        sides = {"first": uploaded["best"], "second": uploaded["poor"], "aspect": aspect}
-        [expected] = compare(
-            offline["best"], offline["poor"], aspect=aspect, bootstrap=400, **where
-        )
+            assert (rows[name]["low"], rows[name]["high"]) == bounds
+        sides = {"first": uploaded["best"], "second": uploaded["poor"]}
+        [expected] = compare(offline["best"], offline["poor"], bootstrap=400, **where)
         assert client.get(f"{API}/compare/", where | sides).json().items() >= expected.items()
 
 

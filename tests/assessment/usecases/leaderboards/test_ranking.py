@@ -1,8 +1,10 @@
 import pytest
 from django.utils import timezone
 
+from assessment.models import Evaluation
 from assessment.scorer import Scorer
 from assessment.scoring.protocol import METRICS, MODES
+from assessment.usecases.leaderboards import uncertainty
 from tests import small
 
 
@@ -62,13 +64,16 @@ def test_an_aspect_without_predictions_is_last_in_partial_mode(upload, board, me
 
 
 @pytest.mark.parametrize("protocol", ["cafa3", "cafa5", "lafa", "tale"])
-def test_every_board_has_the_numbers_of_the_offline_scorer(load, folder, board, protocol):
+def test_every_board_has_the_numbers_of_the_offline_scorer(load, folder, board, work, protocol):
     rows = [("T1", 4, 0.8), ("T2", 2, 0.35), ("T3", 4, 0.2), ("T6", 3, 0.5), ("T2", 13, 0.6)]
     small.write(folder, {"predictions/mine.tsv": small.table(rows)})
     challenge = load(folder, protocol=protocol, min_species_proteins=2, min_positives=1)
     scorer = Scorer.from_folder(folder, protocol=challenge.protocol)
     assessment = scorer.evaluate(folder / "predictions" / "mine.tsv")
     compared = 0
+    evaluation = Evaluation.objects.get(submission__method__name="mine")
+    uncertainty.ask_for_method(evaluation, list(evaluation.scores.order_by("pk")))
+    work()
     for stored in challenge.benchmarks.get().boards.all():
         where = {"knowledge": stored.knowledge, "species": stored.species}
         for mode in MODES:
