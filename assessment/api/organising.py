@@ -21,7 +21,7 @@ from assessment.models.challenge import PLAUSIBLE_TIME, time_zones
 from assessment.usecases.challenges import reveals, rules
 from assessment.usecases.challenges.consequences import Consequences
 from assessment.usecases.challenges.team_list import summaries
-from assessment.usecases.leaderboards.listing import Roster
+from assessment.usecases.leaderboards.listing import roster_of
 from assessment.usecases.submissions import eligibility
 
 
@@ -82,7 +82,7 @@ class OwnBenchmarkSerializer(BenchmarkSerializer):
 
     @extend_schema_field(MissingSerializer(many=True))
     def get_missing(self, benchmark: Benchmark) -> Any:
-        return MissingSerializer(Roster(benchmark).missing, many=True).data
+        return MissingSerializer(roster_of(benchmark).missing, many=True).data
 
     def get_notes(self, benchmark: Benchmark) -> list[str]:
         return list(self.context.get("notes", ()))

@@ -1,10 +1,11 @@
-"""Insert many rows, several times as fast as `bulk_create`, which makes an object of each."""
+"""Write and read thousands of rows, without the work that Django spends on each."""
 
-from collections.abc import Iterable, Sequence
-from itertools import islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 from typing import Any
 
 from django.db import connections, models
+from django.db.models.expressions import RawSQL
 
 _VALUES_PER_STATEMENT = 30_000  # SQLite allows 32,766
 _CONVERTED = (models.DateField, models.DurationField, models.JSONField, models.UUIDField)
@@ -30,3 +31,25 @@ def insert_rows(
                     column = values[place::width]
                     values[place::width] = [field.get_db_prep_save(v, connection) for v in column]
             cursor.execute(start + ", ".join([one_row] * len(batch)), values)
+
+
+def one_of(numbers: Iterable[int]) -> RawSQL:
+    """For an `__in` lookup."""
+    return RawSQL(",".join(f"{number:d}" for number in numbers) or "NULL", [])
+
+
+class RawRows:
+    """The rows of a `values_list`, which can be compared before their values are converted."""
+
+    def __init__(self, rows: models.QuerySet[Any, Any]) -> None:
+        self._compiler = rows.query.get_compiler(rows.db)
+        self._raw = tuple(chain.from_iterable(self._compiler.execute_sql() or ()))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, RawRows) and self._raw == other._raw
+
+    def __hash__(self) -> int:
+        return len(self._raw)
+
+    def __iter__(self) -> Iterator[Sequence[Any]]:
+        return iter(self._compiler.results_iter([self._raw]))

@@ -68,8 +68,7 @@ class Submission(models.Model):
 
     @property
     def public_keywords(self) -> list[str]:
-        """They are free text, so they could give an anonymous team away."""
-        return [] if self.method.team.is_anonymous else self.keywords
+        return public_keywords(self.keywords, self.method.team.is_anonymous)
 
     @property
     def warning(self) -> str:
@@ -78,3 +77,8 @@ class Submission(models.Model):
     @property
     def is_pending(self) -> bool:
         return self.state in (SubmissionState.QUEUED, SubmissionState.SCORING)
+
+
+def public_keywords(keywords: list[str], is_anonymous: bool) -> list[str]:
+    """They are free text, so they could give an anonymous team away."""
+    return [] if is_anonymous else keywords

@@ -61,7 +61,7 @@ def head_to_head(
 ) -> Context:
     """With no choice made, the leader meets the runner-up."""
     usable = comparisons.usable(selection, entries)
-    context: Context = {"usable": usable}
+    context = {"usable": usable} | paged(request, selection.benchmark.challenge, usable)
     try:
         first, second = (
             comparisons.pick(entries, request.GET.getlist(s)) for s in comparisons.SIDES
@@ -75,6 +75,8 @@ def head_to_head(
         context["is_coming"] = True
     except InputError as error:
         context["problem"] = str(error)
+    options = (*context.get("first", ()), *context.get("second", ()), *context["page"])
+    context["options"] = sorted({e.score.pk: e for e in options}.values(), key=lambda e: e.order)
     grid = comparisons.grid(selection, entries, waits=False)
     return {"grid": grid.rows, "is_coming": grid.is_coming} | context
 

@@ -20,5 +20,10 @@ def paged(request: HttpRequest, challenge: Challenge, rows: Sequence[paging.Row]
         "is_mine": is_mine,
         "has_team": bool(own),
         "is_searchable": len(rows) > 15 or search or is_mine,
-        "kept": [(name, given[name]) for name in given if name not in ("q", "mine", "page")],
+        "kept": [
+            (name, value)
+            for name in given
+            if name not in ("q", "mine", "page")
+            for value in given.getlist(name)
+        ],
     }

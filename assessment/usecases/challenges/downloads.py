@@ -56,7 +56,7 @@ def bundle(benchmark: Benchmark, user: access.Viewer) -> Iterator[bytes]:
     readable = access.predictions(user).filter(benchmark=benchmark)
     shared = Submission.objects.filter(evaluations__in=readable).only("parsed").in_bulk()
     files = [data for role, data in DataFile.of(benchmark).items() if role not in _NOT_FOR_SCORING]
-    listed = listing.Roster(benchmark).listed
+    listed = listing.roster_of(benchmark).listed
     readme = _README.format(title=challenge.title, number=benchmark.number)
 
     def content() -> Iterator[bytes]:

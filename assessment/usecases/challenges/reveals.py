@@ -9,7 +9,7 @@ from assessment.models import Benchmark, Event
 from assessment.models.job import OPEN_STATES
 from assessment.scoring.errors import InputError
 from assessment.usecases.challenges.consequences import Consequences, changing
-from assessment.usecases.leaderboards.listing import Roster
+from assessment.usecases.leaderboards.listing import roster_of
 
 FOR_GOOD = "Everyone can then download its truth and see every score. This cannot be undone."
 _CLOCKS_DIFFER_BY = timedelta(minutes=2)
@@ -53,7 +53,7 @@ def schedule(user: User | None, benchmark: Benchmark, at: datetime | None) -> Co
 
 
 def gaps(benchmark: Benchmark) -> list[str]:
-    missing = Roster(benchmark).missing
+    missing = roster_of(benchmark).missing
     groups = {
         "their scoring failed": [str(one) for one in missing if not one.is_waiting],
         "they are still being scored": [str(one) for one in missing if one.is_waiting],

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from assessment.models import Benchmark, Challenge, Evaluation, Job, JobState, Team
+from assessment.models.bulk import RawRows
 from assessment.models.job import OPEN_STATES, UNREADABLE_FILE
 from assessment.models.submission import READ_STATES
 from assessment.models.team import public_method_name, public_team_name
@@ -55,16 +56,18 @@ class Missing:
 
 
 class Roster:
-    def __init__(self, benchmark: Benchmark, team: Team | None = None) -> None:
-        self._benchmark = benchmark
-        self._uploads = standings.candidates(team or benchmark.challenge)
-        evaluations = benchmark.evaluations.filter(
-            **{"submission__method__team": team} if team else {}
-        )
-        rows = evaluations.order_by("pk").values_list(
-            "submission", "pk", "curves", "resample_count"
-        )
-        self._latest_evaluation = {row[0]: row[1:] for row in rows}
+    """Get one from `roster_of`. Requests share it, so nothing in it may be changed."""
+
+    def __init__(
+        self,
+        challenge: int,
+        rules: tuple[datetime | None, int],
+        uploads: RawRows,
+        evaluations: RawRows,
+    ) -> None:
+        self._challenge, self._rules = challenge, rules
+        self._uploads = list(map(Candidate._make, uploads))
+        self._latest_evaluation = {row[0]: row[1:] for row in evaluations}
 
     @cached_property
     def listed(self) -> dict[int, Listing]:
@@ -77,11 +80,11 @@ class Roster:
         )
         return {listing.evaluation: listing for listing in found}
 
-    @cached_property
+    @property
     def missing(self) -> list[Missing]:
         if all(upload.pk in self._latest_evaluation for upload in self._uploads):
             return []
-        jobs = Job.objects.filter(challenge=self._benchmark.challenge_id, kind="score")
+        jobs = Job.objects.filter(challenge=self._challenge, kind="score")
         unreadable = set(jobs.filter(UNREADABLE_FILE).values_list("submission", flat=True))
         waiting = set(jobs.filter(state__in=OPEN_STATES).values_list("submission", flat=True))
         readable = [upload for upload in self._uploads if upload.pk not in unreadable]
@@ -93,8 +96,7 @@ class Roster:
         ]
 
     def _on_boards(self, uploads: list[Candidate]) -> dict[Candidate, Standing]:
-        benchmark = self._benchmark
-        found = standings.decide(uploads, benchmark.cutoff, benchmark.challenge.final_methods)
+        found = standings.decide(uploads, *self._rules)
         return {upload: standing for upload, standing in found.items() if standing in ON_BOARDS}
 
     def _listing(self, upload: Candidate, standing: Standing) -> Listing:
@@ -117,10 +119,23 @@ class Roster:
         )
 
 
+_recent_roster = lru_cache(maxsize=8)(Roster)
+
+
+def roster_of(benchmark: Benchmark, team: Team | None = None) -> Roster:
+    """The records are read every time. Only if they differ is the roster worked out again."""
+    own = {"submission__method__team": team} if team else {}
+    scored = benchmark.evaluations.filter(**own).order_by("pk")
+    evaluations = RawRows(scored.values_list("submission", "pk", "curves", "resample_count"))
+    uploads = standings.candidate_rows(team or benchmark.challenge)
+    rules = benchmark.cutoff, benchmark.challenge.final_methods
+    return (Roster if team else _recent_roster)(benchmark.challenge_id, rules, uploads, evaluations)
+
+
 def listing_of(evaluation: Evaluation) -> Listing | None:
     """None once its upload is replaced, withdrawn or scored again. It then gets no more work."""
     team = evaluation.submission.method.team
-    return Roster(evaluation.benchmark, team).listed.get(evaluation.pk)
+    return roster_of(evaluation.benchmark, team).listed.get(evaluation.pk)
 
 
 def failed_in_view(user: access.Viewer, challenge: Challenge) -> set[int]:
@@ -132,7 +147,7 @@ def failed_in_view(user: access.Viewer, challenge: Challenge) -> set[int]:
     return {
         gap.submission
         for benchmark in filter(None, [*visible, access.live_benchmark(challenge)])
-        for gap in Roster(benchmark).missing
+        for gap in roster_of(benchmark).missing
         if not gap.is_waiting
     }
 

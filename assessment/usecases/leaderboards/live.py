@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from assessment.models import Benchmark, Evaluation
+from assessment.models.bulk import one_of
 from assessment.scoring.errors import InputError
 from assessment.scoring.protocol import METRICS
 from assessment.scoring.terms.aspects import OVERALL, aspect_label, find_aspect, in_customary_order
-from assessment.usecases.leaderboards.listing import Listing, Missing, Roster
+from assessment.usecases.leaderboards.listing import Listing, Missing, roster_of
 from assessment.usecases.leaderboards.ranking import ranks
 
 DECIMALS = 3
@@ -34,8 +35,8 @@ class LiveBoard:
 
 def live_board(benchmark: Benchmark, spelling: str = "") -> LiveBoard:
     """Only rounded values are stored, so not even the order of ties says more than they do."""
-    listed = (roster := Roster(benchmark)).listed
-    figures = dict(Evaluation.objects.filter(pk__in=listed).values_list("pk", "live"))
+    listed = (roster := roster_of(benchmark)).listed
+    figures = dict(Evaluation.objects.filter(pk__in=one_of(listed)).values_list("pk", "live"))
     aspects = in_customary_order(name for live in figures.values() for name in live)
     is_overall = benchmark.protocol.rank_overall and OVERALL in aspects
     usual = OVERALL if is_overall else next(iter(aspects), "")

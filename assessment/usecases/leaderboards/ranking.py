@@ -9,6 +9,7 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 
 from assessment.models import Score
+from assessment.models.bulk import one_of
 from assessment.scoring.protocol import METRICS, Protocol
 from assessment.usecases.leaderboards.listing import Listing
 from assessment.usecases.leaderboards.selection import Selection
@@ -93,7 +94,7 @@ def _entries_of(
     scores: QuerySet[Score], listed: Mapping[int, Listing], protocol: Protocol
 ) -> Iterator[Entry]:
     """Those of some scores that are listed, not yet ranked."""
-    rows = scores.filter(evaluation__in=list(listed)).values_list(*ScoreRow._fields)
+    rows = scores.filter(evaluation__in=one_of(listed)).values_list(*ScoreRow._fields)
     for score in map(ScoreRow._make, rows):
         listing = listed[score.evaluation]
         if score.value is None:

@@ -10,7 +10,7 @@ from assessment.scoring.errors import InputError
 from assessment.scoring.protocol import ALL, METRICS, MODES, Metric, Protocol, knowledge_group
 from assessment.scoring.terms.aspects import OVERALL, aspect_label, find_aspect
 from assessment.usecases import access
-from assessment.usecases.leaderboards.listing import Roster
+from assessment.usecases.leaderboards.listing import Roster, roster_of
 
 METHODS = {ALL: "All", "best": "Each team's best"}
 
@@ -27,7 +27,7 @@ class Selection:
 
     @cached_property
     def roster(self) -> Roster:
-        return Roster(self.benchmark)
+        return roster_of(self.benchmark)
 
     @property
     def metric_facts(self) -> Metric:

@@ -9,6 +9,7 @@ from django.db import models
 from django.db.models import F
 
 from assessment.models import Challenge, Submission, SubmissionState, Team
+from assessment.models.bulk import RawRows
 from assessment.models.challenge import is_late
 
 
@@ -57,9 +58,13 @@ _RELATED = {
 
 
 def candidates(of: Challenge | Team) -> list[Candidate]:
+    return list(map(Candidate._make, candidate_rows(of)))
+
+
+def candidate_rows(of: Challenge | Team) -> RawRows:
     owner = "method__team" if isinstance(of, Team) else "method__team__challenge"
     rows = Submission.objects.filter(**{owner: of}).order_by().annotate(**_RELATED)
-    return list(map(Candidate._make, rows.values_list(*Candidate._fields)))
+    return RawRows(rows.values_list(*Candidate._fields))
 
 
 def decide(
