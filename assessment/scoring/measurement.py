@@ -30,6 +30,7 @@ Outcome = TypeVar("Outcome")
 Resampled = dict[tuple[Mode, str], Floats]  # by mode and metric, one value per resample
 
 RESAMPLES_PER_PIECE = 256
+_HELD_PAIRS = 4_000_000  # of other aspects, while one more is propagated
 
 _thread_pools = cache(ThreadpoolController)
 
@@ -229,6 +230,11 @@ class Measurement:
 
     def pairs(self, aspect: str) -> Pairs:
         if aspect not in self._pairs_by_aspect:
+            if (
+                sum(len(held.matches.is_correct) for held in self._pairs_by_aspect.values())
+                > _HELD_PAIRS
+            ):
+                self._pairs_by_aspect.clear()
             truth = self.benchmark.aspects[aspect]
             pieces = list(self._in_pieces(aspect, lambda matches, _: matches))
             matches = Matches.join(truth.truth.proteins, pieces)

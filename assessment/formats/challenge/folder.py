@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from assessment.formats.challenge import tables
-from assessment.formats.challenge.fasta import read_fasta
+from assessment.formats.challenge.fasta import read_fasta, read_headers
 from assessment.formats.challenge.obo import read_ontology
 from assessment.formats.challenge.release import read_annotations, read_release
 from assessment.formats.challenge.screen import read_screen, read_screen_term
@@ -134,6 +134,10 @@ class ChallengeFiles:
         return read_fasta(self.path("targets"))
 
     @cached_property
+    def _target_headers(self) -> pl.DataFrame:
+        return read_headers(self.path("targets"))
+
+    @cached_property
     def train_sequences(self) -> pl.DataFrame:
         return read_fasta(self.path("train_sequences"))
 
@@ -141,7 +145,7 @@ class ChallengeFiles:
     def targets(self) -> Names:
         """From the first of targets.txt, targets.fasta, ids.tsv, taxa.tsv and the truth."""
         if "targets" in self.paths and "target_list" not in self.paths:
-            return Names.among(self.target_sequences["protein"])
+            return Names.among(self._target_headers["protein"])
         listings = (self.paths[r] for r in ("target_list", "ids", "taxa") if r in self.paths)
         listing = next(listings, None)
         if not listing and not self.paths.keys() & {"truth", "screen"}:
@@ -155,7 +159,7 @@ class ChallengeFiles:
             taxa = tables.read_taxa(self.paths["taxa"])
         elif "targets" in self.paths:
             taxon = pl.coalesce("taxon", TAXON_IN_CAFA_ID)
-            taxa = self.target_sequences.rename({"protein": "target"}).select("target", taxon)
+            taxa = self._target_headers.rename({"protein": "target"}).select("target", taxon)
         else:
             taxa = self.targets.series.to_frame("target").with_columns(taxon=TAXON_IN_CAFA_ID)
         return describe_species(taxa.drop_nulls(), self.paths.get("species"))

@@ -8,7 +8,7 @@ from pathlib import Path, PosixPath
 import numpy as np
 import polars as pl
 
-from assessment.formats.challenge.fasta import read_fasta
+from assessment.formats.challenge.fasta import read_headers
 from assessment.formats.text import cells
 from assessment.formats.text.blocks import Block, LineError
 from assessment.formats.text.cells import TARGET
@@ -174,7 +174,7 @@ def is_fasta(path: Path) -> bool:
 def read_proteins(path: Path) -> Names:
     """The first column of a table, or the names in a FASTA file."""
     if is_fasta(path):
-        return Names.among(read_fasta(path)["protein"])
+        return Names.among(read_headers(path)["protein"])
     column = replace(TARGET, hints=(), recognises=re.compile(r"[^\s,;]+").fullmatch)
     return Names.among(Table.read(path, [column]).rows["target"])
 

@@ -30,12 +30,14 @@ def analyse(claim: Claim) -> None:
         # If identities have come meanwhile, it is ordered again.
         if found and load(benchmark).files.paths == loaded.files.paths:
             evaluation.analyses.all().delete()
-            Analysis.objects.bulk_create(found)
+            Analysis.objects.bulk_create(sorted(found, key=lambda one: one.board_id))
 
 
 def _analyses(evaluation: Evaluation, loaded: ScoringInputs) -> Iterator[Analysis]:
     measurement = Measurement(loaded.benchmark, parsed(evaluation.submission, loaded.benchmark))
-    for stored in evaluation.benchmark.boards.filter(species=ALL).exclude(aspect=OVERALL):
+    boards = evaluation.benchmark.boards.filter(species=ALL).exclude(aspect=OVERALL)
+    for stored in boards.order_by("aspect"):  # so that each is propagated once
+        measurement.pairs(stored.aspect)
         board = Board(stored.aspect, stored.knowledge)
         bins = breakdown.fmax_by_bin(measurement, board, loaded.background)
         extremes = breakdown.extremes(measurement, board)
