@@ -29,8 +29,11 @@ _SEEDING_SHARE = 0.7  # of the time; DIAMOND logs no progress while it aligns
 
 
 @dataclass(frozen=True, eq=False)
-class SimilarProteins:
-    """Pairs of proteins. `table` has query and subject, as positions, and is sorted by query."""
+class Hits:
+    """Pairs of similar proteins. `table` has query and subject, as positions, sorted by query.
+
+    DIAMOND's also have bits and identity (%).
+    """
 
     queries: Names
     subjects: Names
@@ -38,14 +41,27 @@ class SimilarProteins:
 
 
 @dataclass(frozen=True, eq=False)
-class Hits(SimilarProteins):
-    """DIAMOND's alignments. Their table also has bits and identity (%)."""
+class Search:
+    """A finished search. Its hits may be tens of millions, so they stay in their file."""
 
-    version: str
+    queries: Names
+    subjects: Names
+    path: Path
+    details: Facts
 
-    @property
-    def details(self) -> Facts:
-        return {"version": self.version, "flags": " ".join(FLAGS), "hits": len(self.table)}
+    def hits(self, queries: Names) -> Hits:
+        """Only the stretch of the file from the first of `queries` to the last is read."""
+        numbers = pl.Series(self.queries.positions(queries.series))
+        wanted = pl.LazyFrame({"number": numbers, "query": pl.int_range(len(queries), eager=True)})
+        table = (
+            pl.scan_parquet(self.path, glob=False)
+            .rename({"query": "number"})
+            .filter(pl.col("number").is_between(pl.lit(numbers.min()), pl.lit(numbers.max())))
+            .join(wanted, "number")
+            .drop("number")
+            .sort("query", "subject")  # so that sums come out the same on every run
+        )
+        return Hits(queries, self.subjects, table.collect())
 
 
 def missing() -> str:
@@ -57,28 +73,41 @@ def missing() -> str:
     )
 
 
-def search(task: Task, queries: pl.DataFrame, meter: Meter, label: str = "targets") -> Hits:
+def search(task: Task, queries: pl.DataFrame, meter: Meter, label: str = "targets") -> Search:
     """Align `queries` (columns protein and sequence) with every training sequence."""
     require_installed(missing())
     version = _run(["version"], lambda log: None).strip().removeprefix("diamond version ")
     queries, subjects = queries.sort("protein"), task.files.train_sequences.sort("protein")
     sequences = queries["sequence"].to_list(), subjects["sequence"].to_list()
-    folder = task.workspace / "searches" / fingerprint(version, FLAGS, *sequences)
+    path = hits_path(task.workspace, version, *sequences)
     stage = f"Aligning the {label} with DIAMOND"
-    with exclusively(folder, lambda: meter.update(stage)):
+    with exclusively(path.parent, lambda: meter.update(stage)):
         try:
-            table = pl.read_parquet(folder / "hits.parquet", glob=False)
+            count = _count_hits(path)
             meter.skip_to(1)
         except (OSError, pl.exceptions.PolarsError):
             meter.update(stage)
-            table = _align(*sequences, lambda log: meter.update(stage, _share_done(log)))
-            with replacing(folder / "hits.parquet") as draft:
-                table.write_parquet(draft)
+            with replacing(path) as draft:
+                _align(*sequences, draft, lambda log: meter.update(stage, _share_done(log)))
+            count = _count_hits(path)
             meter.update(stage, 1)
-    return Hits(Names(queries["protein"]), Names(subjects["protein"]), table, version)
+    details: Facts = {"version": version, "flags": " ".join(FLAGS), "hits": count}
+    return Search(Names(queries["protein"]), Names(subjects["protein"]), path, details)
 
 
-def _align(queries: list[str], subjects: list[str], watch: Callable[[str], None]) -> pl.DataFrame:
+def hits_path(workspace: Path, version: str, queries: list[str], subjects: list[str]) -> Path:
+    return workspace / "searches" / fingerprint(version, FLAGS, queries, subjects) / "hits.parquet"
+
+
+def _count_hits(path: Path) -> int:
+    """It reads every value, so that a damaged file shows now."""
+    summary = pl.scan_parquet(path, glob=False).select(pl.all().sum(), pl.len())
+    return int(summary.collect(engine="streaming")["len"].item())
+
+
+def _align(
+    queries: list[str], subjects: list[str], out: Path, watch: Callable[[str], None]
+) -> None:
     with tempfile.TemporaryDirectory(prefix="cafa-diamond-") as name:
         folder = Path(name)
         # Numbers for names, since DIAMOND cuts and parses headers by rules of its own.
@@ -88,11 +117,15 @@ def _align(queries: list[str], subjects: list[str], watch: Callable[[str], None]
         files = ["--db", "subjects.dmnd", "--query", "queries.fasta", "--out", "hits.tsv"]
         # Otherwise DIAMOND refuses a peptide that happens to be spelled like DNA.
         _run(["blastp", *files, *FLAGS, *_FORMAT, "--ignore-warnings"], watch, folder)
-        with (folder / "hits.tsv").open("rb") as hits:
-            table = pl.read_csv(
-                hits, separator="\t", has_header=False, schema=_COLUMNS, raise_if_empty=False
-            )
-    return table.sort("query", "subject")
+        hits = pl.scan_csv(
+            folder / "hits.tsv",
+            separator="\t",
+            has_header=False,
+            schema=_COLUMNS,
+            raise_if_empty=False,
+            glob=False,
+        )
+        hits.sink_parquet(out)
 
 
 def _run(arguments: Sequence[str], watch: Callable[[str], None], folder: Path | None = None) -> str:

@@ -1,21 +1,25 @@
 """Score terms from a protein's alignments with annotated proteins."""
 
 from collections.abc import Callable
-from time import monotonic
+from typing import TypeAlias
 
 import numpy as np
 import polars as pl
 
 from assessment.scoring.arrays import Floats, Ints
 from assessment.scoring.compiled import in_parallel, kernel, slices
+from assessment.scoring.names import ABSENT, Names
 from assessment.scoring.terms.annotations import Annotations
 from assessment.scoring.terms.propagation import PROTEINS_PER_PIECE
 from predictors.alignment import diamond
-from predictors.alignment.diamond import Hits, SimilarProteins
+from predictors.alignment.diamond import Hits, Search
+from predictors.core.batches import Predict, in_batches, target_batches
 from predictors.core.examples import Examples, wanted_examples
 from predictors.core.progress import Meter
-from predictors.core.scores import merged, tidied
+from predictors.core.scores import DECIMALS, tidied
 from predictors.core.task import Prediction, Task
+
+Rule: TypeAlias = Callable[[Hits, Examples], Annotations]
 
 
 def bit_score_shares(hits: Hits, examples: Examples) -> Annotations:
@@ -28,35 +32,36 @@ def highest_identities(hits: Hits, examples: Examples) -> Annotations:
     return transfer_terms(hits, hits.table["identity"].to_numpy() / 100, examples, as_share=False)
 
 
-def predict_by_alignment(task: Task, rule: Callable[[Hits, Examples], Annotations]) -> Prediction:
+def aligned(search: Search, rule: Rule, examples: Examples) -> Predict:
+    return lambda targets, advance: rule(search.hits(Names(targets["protein"])), examples)
+
+
+def predict_by_alignment(task: Task, rule: Rule) -> Prediction:
     task.refuse_settings()
-    started = monotonic()
+    searching, scoring = Meter.reporting_to(task.report).split([9, 1])
     wanted = wanted_examples(task)
-    searching, scoring = Meter.reporting_to(task.report).split([19, 1])
-    hits = diamond.search(task, task.files.target_sequences, searching)
-    parts = []
-    for examples in wanted.values():
-        parts.append(rule(hits, examples))
-        scoring.update("Transferring terms", len(parts) / len(wanted))
-    seconds = round(monotonic() - started, 1)
-    return Prediction(merged(parts), details={"diamond": hits.details, "seconds": seconds})
+    search = diamond.search(task, task.files.target_sequences, searching)
+    aspects = [aligned(search, rule, examples) for examples in wanted.values()]
+    return in_batches(task, aspects, scoring, {"diamond": search.details})
 
 
 def identities_to_training(task: Task) -> pl.DataFrame:
     """Target, aspect, and its highest identity to a training protein of that aspect, or 0."""
-    hits = diamond.search(task, task.files.target_sequences, Meter.reporting_to(lambda _: None))
-    tables = []
+    meter = Meter.reporting_to(lambda _: None)
+    search, tables = diamond.search(task, task.files.target_sequences, meter), []
     for aspect, examples in wanted_examples(task).items():
-        found, highest = highest_identities(hits, examples), np.zeros(len(hits.queries))
-        np.maximum.at(highest, found.owners, found.scores[found.rows])
-        tables.append(
-            pl.DataFrame({"target": hits.queries.series, "aspect": aspect, "identity": highest})
-        )
+        is_example = examples.proteins.positions(search.subjects.series) != ABSENT
+        for targets in target_batches(task):
+            hits = search.hits(Names(targets["protein"])).table
+            hits, highest = hits.filter(is_example[hits["subject"]]), np.zeros(len(targets))
+            np.maximum.at(highest, hits["query"].to_numpy(), hits["identity"].to_numpy() / 100)
+            columns = {"aspect": aspect, "identity": highest.round(DECIMALS)}
+            tables.append(pl.DataFrame({"target": targets["protein"], **columns}))
     return pl.concat(tables)
 
 
 def transfer_terms(
-    hits: SimilarProteins, weights: Floats, examples: Examples, as_share: bool = True
+    hits: Hits, weights: Floats, examples: Examples, as_share: bool = True
 ) -> Annotations:
     """A term's score is its share of the hits' weights, or else the highest weight that it has."""
     known = examples.annotations.for_proteins(hits.subjects)

@@ -8,8 +8,9 @@ import numpy as np
 import polars as pl
 
 from assessment.scoring.terms.annotations import Annotations
+from predictors.core.batches import Advance, Predict
 from predictors.core.scores import stacked_rows, tidied
-from predictors.core.sources import Advance, Predict, ScoreSource
+from predictors.core.sources import ScoreSource
 from predictors.core.validation import Split
 
 ALPHAS = tuple(step / 20 for step in range(21))

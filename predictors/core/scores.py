@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from assessment.scoring.arrays import Floats, Ints
-from assessment.scoring.compiled import slices
 from assessment.scoring.terms.annotations import Annotations
 from predictors.core.task import LOWEST_SCORE
 
@@ -31,8 +30,4 @@ def stacked_rows(parts: Sequence[Annotations]) -> tuple[Ints, Ints, Floats]:
 
 def merged(aspects: Sequence[Annotations]) -> Annotations:
     """One prediction from those for the same proteins in each aspect."""
-    proteins, pieces = aspects[0].proteins, []
-    for piece in slices(len(proteins), PROTEINS_PER_PIECE):
-        rows = stacked_rows([aspect.take(piece) for aspect in aspects])
-        pieces.append(Annotations.from_rows(proteins.take(piece), *rows))
-    return Annotations.join(proteins, pieces)
+    return Annotations.from_rows(aspects[0].proteins, *stacked_rows(aspects))

@@ -1,24 +1,18 @@
 """The sources of scores that blends and the ensemble combine."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import polars as pl
 
-from assessment.scoring.compiled import slices
-from assessment.scoring.names import Names
 from assessment.scoring.terms.annotations import Annotations
 from predictors.alignment import diamond
-from predictors.alignment.diamond import Hits
-from predictors.core.examples import Examples, examples_by_aspect
+from predictors.alignment.diamond import Search
+from predictors.alignment.transfer import Rule, aligned
+from predictors.core.batches import Predict
+from predictors.core.examples import examples_by_aspect
 from predictors.core.progress import Meter
-from predictors.core.scores import PROTEINS_PER_PIECE
 from predictors.core.task import Task
 from predictors.core.validation import Split
-
-Advance: TypeAlias = Callable[[float], None]  # is told the share of the work that is done
-Predict: TypeAlias = Callable[[pl.DataFrame, Advance], Annotations]  # for some of the targets
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,24 +24,12 @@ class ScoreSource:
     predict: Predict
 
 
-def in_pieces(predict: Predict, targets: pl.DataFrame, advance: Advance) -> Annotations:
-    """Predict a few targets at a time, so that no source's scores are whole in memory."""
-
-    def predicted(piece: slice) -> Annotations:
-        some = targets[piece]
-        return predict(some, lambda done: advance((piece.start + done * len(some)) / len(targets)))
-
-    pieces = [predicted(piece) for piece in slices(len(targets), PROTEINS_PER_PIECE)]
-    advance(1)
-    return Annotations.join(Names(targets["protein"]), pieces)
-
-
 @dataclass(frozen=True, eq=False)
 class Searches:
     """DIAMOND's hits for the targets, and for the proteins that are held back."""
 
-    target_hits: Hits
-    validation_hits: Hits
+    targets: Search
+    validation: Search
 
     @classmethod
     def run(cls, task: Task, validation_share: float, meter: Meter) -> "Searches":
@@ -64,13 +46,7 @@ class Searches:
             diamond.search(task, held_back, second, "validation proteins"),
         )
 
-    def source(
-        self, name: str, rule: Callable[[Hits, Examples], Annotations], split: Split
-    ) -> ScoreSource:
+    def source(self, name: str, rule: Rule, split: Split) -> ScoreSource:
         # Only hits among the training part count, or validation proteins would find themselves.
-        validation = rule(self.validation_hits, split.training)
-        validation = validation.for_proteins(split.validation.proteins)
-        scores = rule(self.target_hits, split.everything)
-        return ScoreSource(
-            name, validation, lambda some, _: scores.for_proteins(Names(some["protein"]))
-        )
+        validation = rule(self.validation.hits(split.validation.proteins), split.training)
+        return ScoreSource(name, validation, aligned(self.targets, rule, split.everything))

@@ -1,12 +1,16 @@
 """What a baseline is given, and what it gives back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TypeAlias, TypedDict
 
+import polars as pl
+
 from assessment.formats.challenge.folder import ChallengeFiles
 from assessment.scoring.errors import InputError
+from assessment.scoring.names import Names
 from assessment.scoring.terms.annotations import Annotations
 
 LOWEST_SCORE = 0.001
@@ -66,11 +70,25 @@ class Details(TypedDict, total=False):
     device: str
     aspects: dict[str, Facts]  # settings, sizes and tuned values
     diamond: Facts  # version, flags and hits
-    seconds: float
+    seconds: float  # known after the last batch
 
 
 @dataclass(frozen=True)
 class Prediction:
-    annotations: Annotations
+    """`scores` are whole, or else a function that computes them for one batch of targets at a time.
+
+    That work reports progress and reads the task's workspace, which must still be there.
+    """
+
+    scores: Annotations | Callable[[], Iterator[Annotations]]
     variant: str = ""  # shown beside the name on leaderboards, such as the profile that ran
     details: Details = field(default_factory=Details)
+
+    def batches(self) -> Iterator[Annotations]:
+        return self.scores() if callable(self.scores) else iter([self.scores])
+
+    @cached_property
+    def annotations(self) -> Annotations:
+        """Every score, in memory at once."""
+        batches = list(self.batches())
+        return Annotations.join(Names(pl.concat(one.proteins.series for one in batches)), batches)

@@ -12,8 +12,9 @@ from assessment.scoring.terms.annotations import Annotations
 from assessment.scoring.terms.aspects import aspect_label
 from assessment.scoring.terms.propagation import propagate
 from predictors.alignment.transfer import bit_score_shares, highest_identities
+from predictors.core.batches import Advance, Predict
 from predictors.core.scores import tidied
-from predictors.core.sources import Advance, Predict, ScoreSource, Searches
+from predictors.core.sources import ScoreSource, Searches
 from predictors.core.task import Facts, Prediction, Task
 from predictors.ensemble.candidates import Candidates
 from predictors.ensemble.frequencies import Frequencies, known_taxa

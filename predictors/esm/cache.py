@@ -5,6 +5,7 @@ only the shard that it was working on.
 """
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -21,9 +22,9 @@ from assessment.scoring.compiled import slices
 from assessment.scoring.errors import InputError
 from predictors.core.progress import Meter
 from predictors.core.workspace import exclusively, fingerprint
-from predictors.esm.embedding import Embedder
+from predictors.esm.embedding import VIEWS, Embedder
 from predictors.esm.pretrained import Pretrained
-from predictors.neural.checkpoints import read_checkpoint, write_checkpoint
+from predictors.neural.checkpoints import read_checkpoint, read_rows, write_checkpoint
 from predictors.neural.hardware import Hardware
 
 # Raise it whenever the same sequence and model would give another embedding.
@@ -62,15 +63,24 @@ class Embeddings:
     def __init__(self, pretrained: Pretrained, hardware: Hardware, workspace: Path) -> None:
         self.pretrained, self.hardware = pretrained, hardware
         self.folder = workspace / "embeddings" / embedding_key(pretrained)
-        self._known: dict[str, Tensor] = {}  # by digest
+        self._known: dict[str, tuple[Path, int]] = {}  # by digest: its shard, and its row there
 
     def cost(self, proteins: int) -> float:
         shape = self.pretrained.shape
         return proteins * shape.num_hidden_layers * shape.hidden_size**2 / 20_000
 
     def read(self, sequences: Iterable[str]) -> Vectors:
-        """Call `prepare` with these sequences first."""
-        return Vectors(torch.stack([self._known[_digest(sequence)] for sequence in sequences]))
+        """Call `prepare` with these sequences first. Only their rows are loaded."""
+        wanted = defaultdict(list)
+        for position, sequence in enumerate(sequences):
+            shard, row = self._known[_digest(sequence)]
+            wanted[shard].append((position, row))
+        shape = (sum(map(len, wanted.values())), len(VIEWS), self.pretrained.shape.hidden_size)
+        values = torch.empty(shape, dtype=torch.float16)
+        for shard, places in wanted.items():
+            positions, rows = torch.tensor(places).T
+            values[positions] = read_rows(shard, "shard", "vectors", rows)
+        return Vectors(values)
 
     def prepare(self, sequences: Iterable[str], meter: Meter) -> None:
         stage = f"Embedding with {Path(self.pretrained.name).name}"
@@ -95,13 +105,15 @@ class Embeddings:
         digests = [_digest(sequence) for sequence in sequences]
         path = self.folder / f"{fingerprint(digests)}.safetensors"
         write_checkpoint(path, {"shard": {"vectors": vectors}}, {"digests": digests})
-        self._known |= zip(digests, vectors, strict=True)
+        self._note(path, digests)
 
     def _read_shards(self) -> None:
         for path in sorted(self.folder.glob("*.safetensors")):
             with suppress(InputError):  # what a damaged shard held is computed again
-                groups, facts = read_checkpoint(path)
-                self._known |= zip(facts["digests"], groups["shard"]["vectors"], strict=True)
+                self._note(path, read_checkpoint(path)[1]["digests"])
+
+    def _note(self, shard: Path, digests: Sequence[str]) -> None:
+        self._known |= {digest: (shard, row) for row, digest in enumerate(digests)}
 
 
 def _in_shards(sequences: Iterable[str]) -> list[list[str]]:

@@ -10,10 +10,11 @@ from torch.nn import functional
 from assessment.scoring.compiled import slices
 from assessment.scoring.names import Names
 from assessment.scoring.terms.annotations import Annotations
-from predictors.alignment.diamond import SimilarProteins
+from predictors.alignment.diamond import Hits
 from predictors.alignment.transfer import transfer_terms
+from predictors.core.batches import Advance
 from predictors.core.examples import Examples
-from predictors.core.sources import Advance, ScoreSource
+from predictors.core.sources import ScoreSource
 from predictors.esm.cache import Embeddings
 from predictors.esm.embedding import VIEWS
 from predictors.esm.head import EsmSettings
@@ -49,20 +50,20 @@ class Neighbours:
         variances, axes = torch.linalg.eigh(standard.T @ standard / len(standard))
         del standard
         self._whitening = scale[:, None] * axes / (variances + _VARIANCE_FLOOR).sqrt()
-        self._known = self._directions(known)
+        # Every aspect's are held at once, and together they would crowd a GPU.
+        self._known = self._directions(known).cpu()
 
     def predict(self, records: pl.DataFrame, advance: Advance) -> Annotations:
         count, found = min(self.settings.neighbours, len(self.examples)), []
+        known = self._known.to(self.embeddings.hardware.device)
         for piece in slices(len(records), _QUERIES_PER_PRODUCT):
             advance(piece.start / len(records))
             queries = self._directions(self._vectors(records["sequence"][piece]))
-            found.append((queries @ self._known.T).topk(count))
+            found.append((queries @ known.T).topk(count))
         cosines, subjects = (torch.cat(column).cpu() for column in zip(*found, strict=True))
         queries = torch.arange(len(records)).repeat_interleave(count)
         table = pl.DataFrame({"query": queries.numpy(), "subject": subjects.flatten().numpy()})
-        nearest = SimilarProteins(
-            Names(records["protein"]), self.examples.proteins, table.cast(pl.Int32)
-        )
+        nearest = Hits(Names(records["protein"]), self.examples.proteins, table.cast(pl.Int32))
         weights = (cosines.double() / self.settings.temperature).softmax(dim=1)
         return transfer_terms(nearest, weights.flatten().numpy(), self.examples)
 

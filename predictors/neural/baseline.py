@@ -2,15 +2,14 @@
 
 from collections.abc import Callable
 from functools import partial
-from time import monotonic
 from typing import TypeAlias
 
 from assessment.scoring.terms.aspects import aspect_label
 from predictors.alignment.transfer import bit_score_shares
+from predictors.core.batches import Predict, in_batches
 from predictors.core.blending import blend
 from predictors.core.progress import Meter
-from predictors.core.scores import merged
-from predictors.core.sources import Advance, Predict, ScoreSource, Searches, in_pieces
+from predictors.core.sources import ScoreSource, Searches
 from predictors.core.task import Details, Facts, Prediction, Task
 from predictors.neural.learner import Learner
 from predictors.neural.settings import Architecture
@@ -52,7 +51,7 @@ class Pipeline:
     """Search, train and predict, as every baseline with a network does, and report progress."""
 
     def __init__(self, task: Task) -> None:
-        self.task, self._started = task, monotonic()
+        self.task = task
         self._rest = Meter.reporting_to(task.report)
         self._rest.update("Reading the data")
         self._targets = task.files.target_sequences
@@ -71,20 +70,17 @@ class Pipeline:
             # Saved models may have held back different shares. The largest includes the others.
             share = max(one.settings.validation_share for one in learners[0].fittings.values())
             searches = Searches.run(self.task, share, aligning)
-            self._details["diamond"] = searches.target_hits.details
+            self._details["diamond"] = searches.targets.details
         for learner, meter in zip(learners, learning, strict=True):
             learner.learn(meter)
         return searches
 
     def predict(self, learner: Learner, combine: Combine) -> Prediction:
         """`learner` gives the aspects, the profile and the device."""
-        parts, by_aspect, aspects = [], {}, learner.aspects
-        for aspect, meter in zip(aspects, self._rest.split([1] * len(aspects)), strict=True):
-            label = aspect_label(aspect)
-            predict, by_aspect[aspect] = combine(aspect, partial(meter.update, f"Tuning {label}"))
-            advance: Advance = partial(meter.update, f"Predicting {label}")
-            parts.append(in_pieces(predict, self._targets, advance))
-            del predict  # and with it what it holds on a GPU
+        predicts, by_aspect = [], {}
+        for aspect in learner.aspects:
+            keep_alive = partial(self._rest.update, f"Tuning {aspect_label(aspect)}")
+            predict, by_aspect[aspect] = combine(aspect, keep_alive)
+            predicts.append(predict)
         details = Details(device=learner.hardware.description, aspects=by_aspect) | self._details
-        details["seconds"] = round(monotonic() - self._started, 1)
-        return Prediction(merged(parts), learner.variant, details)
+        return in_batches(self.task, predicts, self._rest, details, learner.variant)

@@ -41,3 +41,10 @@ def read_checkpoint(path: Path) -> tuple[dict[str, Weights], dict[str, Any]]:
     if metadata.get("cafa_format") != FORMAT:
         raise InputError(f"{path} was not saved by this version of the platform. Train again.")
     return groups, json.loads(metadata["facts"])
+
+
+def read_rows(path: Path, group: str, name: str, rows: Tensor) -> Tensor:
+    """Some rows of one tensor, from a file that `read_checkpoint` accepts."""
+    with safe_open(path, "pt") as file:
+        whole: Tensor = file.get_tensor(f"{group}/{name}")  # mapped, so the rest is never read
+        return whole[rows]

@@ -8,9 +8,10 @@ import polars as pl
 from assessment.scoring.errors import InputError
 from assessment.scoring.terms.annotations import Annotations
 from assessment.scoring.terms.aspects import aspect_label, in_customary_order
+from predictors.core.batches import Advance
 from predictors.core.examples import examples_by_aspect, wanted_examples
 from predictors.core.progress import Meter
-from predictors.core.sources import Advance, ScoreSource
+from predictors.core.sources import ScoreSource
 from predictors.core.task import Facts, Task
 from predictors.core.validation import Split
 from predictors.neural.fitting import Fitting, latest_path

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from django.core.files import File
 
-from assessment.formats.writing import write_predictions, write_table
+from assessment.formats.writing import write_table
 from assessment.jobs.runner import Claim
 from assessment.models import Job
 from assessment.usecases.challenges import teams
@@ -14,6 +14,7 @@ from assessment.usecases.evaluations.inputs import load_challenge
 from assessment.usecases.submissions import intake
 from predictors import methods
 from predictors.alignment.transfer import identities_to_training
+from predictors.core.output import write_output
 from predictors.core.task import Progress, Task, require_installed
 from predictors.site.mirror import Mirror
 
@@ -42,10 +43,10 @@ def run_baseline(claim: Claim) -> None:
     )
     prediction = predictor.predict(task)
     mirror.push()
-    claim.report(stage="Writing the predictions", seconds_left=None)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, f"{name}.tsv.gz")
-        write_predictions(path, prediction.annotations, task.files.ontology)
+        write_output(path, prediction, task.files.ontology)
+        claim.report(stage="Storing the predictions", seconds_left=None)
         with path.open("rb") as file:
             submission = intake.store(
                 File(file),

@@ -10,13 +10,13 @@ import click
 from rich import progress as bars
 from rich.console import Console
 
-from assessment.formats.writing import write_predictions
 from assessment.scoring.errors import InputError, counted
 from assessment.scoring.terms.aspects import aspect_label
 from cafa_site.cli.folders import open_challenge
 from cafa_site.cli.options import FILE, FOLDER, parse_settings, set_option
 from cafa_site.cli.output import print_json, warn_of_findings
 from predictors import methods
+from predictors.core.output import write_output
 from predictors.core.task import Prediction, Progress, Task, require_installed
 
 _FACTS: dict[str, Callable[[Any], str]] = {
@@ -79,15 +79,13 @@ def command(method: str, folder: Path, out: Path, **options: Any) -> None:
         # A folder without targets.fasta may name its targets in files that the task cannot see.
         targets = (task.files if "targets" in files.paths else files).targets
         prediction = predictor.predict(task)
+        covered = write_output(out, prediction, task.files.ontology, targets)
     for findings in task.files.reports:
         warn_of_findings(findings)
-    annotations = prediction.annotations.for_proteins(targets)
-    write_predictions(out, annotations, task.files.ontology)
     if options["as_json"]:
         print_json({"method": method, "profile": prediction.variant, **prediction.details})
         return
     name = predictor.LABEL + (f" ({prediction.variant})" if prediction.variant else "")
-    covered = (annotations.sizes > 0).sum()
     click.echo(f"{name} predicted {covered:,} of {counted(len(targets), 'target')}, in {out}.")
     _print_details(prediction)
 

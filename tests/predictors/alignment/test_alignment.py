@@ -11,6 +11,7 @@ from predictors import methods
 from predictors.alignment import diamond as aligner
 from predictors.alignment.transfer import bit_score_shares, highest_identities
 from predictors.core.examples import examples_by_aspect
+from predictors.core.output import write_output
 from tests.predictors.support import Stop, run, stages, task_for
 from tests.predictors.synthetic import MFO
 
@@ -30,9 +31,20 @@ def test_only_hits_annotated_in_the_aspect_count(motif_copy, tmp_path, rule, exp
     table = pl.DataFrame(
         {"query": 1, "subject": [0, 1, 2], "bits": [300.0, 100, 900], "identity": [40.0, 80, 99]}
     )
-    hits = aligner.Hits(Names(["T0", "T1"]), Names(["P00000", "P00001", "P00002"]), table, "")
+    hits = aligner.Hits(Names(["T0", "T1"]), Names(["P00000", "P00001", "P00002"]), table)
     rows = rule(hits, examples_by_aspect(task)[MFO]).to_frame(task.files.ontology).rows()
     assert set(rows) == {("T1", f"GO:100000{n}", score) for n, score in expected.items()}
+
+
+def test_a_search_gives_the_hits_of_any_of_its_queries(tmp_path):
+    table = pl.DataFrame({"query": [0, 1, 3, 3, 4], "subject": [0, 0, 2, 1, 1]})
+    table.write_parquet(path := tmp_path / "hits.parquet")
+    search = aligner.Search(Names("ABCDE"), Names("PQR"), path, {})
+    assert search.hits(Names("DCA")).table.select("query", "subject").rows() == [
+        (0, 1),
+        (0, 2),
+        (2, 0),
+    ]
 
 
 def test_one_search_serves_both_rules_until_the_targets_change(diamond, motif_copy, tmp_path):
@@ -45,6 +57,9 @@ def test_one_search_serves_both_rules_until_the_targets_change(diamond, motif_co
     searched, covered = searches("diamond")
     assert searched and covered >= {f"T{n:05d}" for n in range(1, 20, 2)}
     assert searches("identity") == (False, covered)
+    [hits] = tmp_path.rglob("hits.parquet")
+    hits.write_bytes(hits.read_bytes()[:100])
+    assert searches("identity") == (True, covered)
     (motif_copy / "targets.fasta").write_text(">like-dna\nGATTACA\n>odd\nxubzjo*\n")
     assert searches("identity") == (True, set())
 
@@ -103,6 +118,11 @@ def test_cafa3_gives_the_reference_figures(diamond, shared_data, tmp_path):
         task_for(shared_data / "cafa3", tmp_path),
     )
     for name, fmaxes in expected.items():
-        table = methods.find(name).predict(task).annotations.to_frame(task.files.ontology)
-        rows = scorer.evaluate(table).metrics()
-        assert [row["fmax"] for row in rows] == pytest.approx(fmaxes, abs=0.005)
+        prediction, ontology = methods.find(name).predict(task), task.files.ontology
+        write_output(out := tmp_path / "out.tsv", prediction, ontology)
+        whole, cut = (
+            [row["fmax"] for row in scorer.evaluate(rows).metrics()]
+            for rows in (prediction.annotations.to_frame(ontology), out)
+        )
+        assert whole == pytest.approx(fmaxes, abs=0.005)
+        assert cut == pytest.approx(whole, abs=0.001)

@@ -48,7 +48,7 @@ def test_it_shares_its_parts_and_reads_no_truth(ensemble, motif_copy, tmp_path, 
     assert not stages(reports) & {"Training", "Embedding", "Aligning"}
 
     # A target's scores do not depend on which others are ranked with it.
-    monkeypatch.setattr("predictors.core.sources.PROTEINS_PER_PIECE", 7)
+    monkeypatch.setattr("predictors.core.batches.TARGETS_PER_BATCH", 7)
     assert run("ensemble", motif_copy, work, **saved)[1] == pytest.approx(scores, abs=5e-3)
 
 
