@@ -9,7 +9,11 @@ from assessment.scoring.errors import InputError
 from assessment.scoring.names import Names
 from predictors import methods
 from predictors.alignment import diamond as aligner
-from predictors.alignment.transfer import bit_score_shares, highest_identities
+from predictors.alignment.transfer import (
+    bit_score_shares,
+    highest_identities,
+    identities_to_training,
+)
 from predictors.core.examples import examples_by_aspect
 from predictors.core.output import write_output
 from tests.predictors.support import Stop, run, stages, task_for
@@ -62,6 +66,17 @@ def test_one_search_serves_both_rules_until_the_targets_change(diamond, motif_co
     assert searches("identity") == (True, covered)
     (motif_copy / "targets.fasta").write_text(">like-dna\nGATTACA\n>odd\nxubzjo*\n")
     assert searches("identity") == (True, set())
+
+
+def test_a_targets_identity_to_training_is_its_roots_score(
+    diamond, motif_copy, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("predictors.core.batches.TARGETS_PER_BATCH", 7)
+    (motif_copy / "train_terms.tsv").write_text("P00001\tGO:1000004\nP00019\tGO:1000005\n")
+    _, scores = run("identity", motif_copy, tmp_path)
+    targets = [f"T{n:05d}" for n in range(20)]
+    expected = [(target, MFO, scores.get((target, "GO:1000000"), 0)) for target in targets]
+    assert scores and identities_to_training(task_for(motif_copy, tmp_path)).rows() == expected
 
 
 def test_cancelling_stops_diamond_and_keeps_no_hits(diamond, motif_folder, tmp_path, monkeypatch):
