@@ -12,14 +12,16 @@ from assessment.scoring.terms.ontology import Ontology
 from assessment.scoring.terms.propagation import propagate
 
 MOST_ROWS = 1500  # for a target, in all aspects together, which is CAFA's own limit
+ALWAYS_KEPT = 0.1  # from this score up, a cut could move a board's best threshold
 PROTOCOL_CAP = 500  # the terms in each aspect that `cafa5` and `cafa6` read
 
 
 def bounded(predictions: Annotations, ontology: Ontology) -> Annotations:
     """A target with more than MOST_ROWS loses the rows that matter least to a scorer.
 
-    First go those that propagation restores, and then the lowest. The rows that a protocol's cap
-    would choose go last. No term goes before its descendants unless they restore its score.
+    First go those that propagation restores, and then the lowest, up to ALWAYS_KEPT. The rows that
+    a protocol's cap would choose go last. No term goes before its descendants unless they
+    restore its score.
     """
     is_over = predictions.sizes > MOST_ROWS
     over = predictions.take(np.flatnonzero(is_over))
@@ -27,6 +29,7 @@ def bounded(predictions: Annotations, ontology: Ontology) -> Annotations:
     # A parent is worth as much as its best descendant: `fill` would raise its score if it went.
     worth = _propagated(replace(over, scores=over.scores + is_read), ontology)
     is_needed = is_read | ~_is_restored(over, ontology)
+    is_high = _propagated(over, ontology) >= ALWAYS_KEPT
     keep = np.ones(len(predictions.terms), np.bool_)
     for start, end in zip(over.starts, over.ends, strict=True):
         rows = start + np.flatnonzero(is_needed[start:end])
@@ -34,6 +37,7 @@ def bounded(predictions: Annotations, ontology: Ontology) -> Annotations:
         rising = np.lexsort((over.terms[rows], worth[rows]))
         keep[start:end] = False
         keep[rows[rising[-MOST_ROWS:]]] = True
+        keep[rows[is_high[rows]]] = True
     return predictions.where(keep)
 
 

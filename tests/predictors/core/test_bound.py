@@ -37,6 +37,7 @@ def matrix(rows):
 def small_bound(monkeypatch):
     monkeypatch.setattr(bound, "MOST_ROWS", 24)
     monkeypatch.setattr(bound, "PROTOCOL_CAP", 3)
+    monkeypatch.setattr(bound, "ALWAYS_KEPT", 2)
 
 
 @pytest.mark.parametrize("rule", ["max", "fill"])
@@ -74,3 +75,15 @@ def test_equal_scores_along_a_lineage_cost_one_row():
     whole = Annotations.from_rows(Names(["T"]), np.zeros_like(terms), terms, np.full(TERMS, 0.4))
     kept = bounded(whole, ontology).to_frame(ontology)["term"]
     assert set(kept) == {"A:00", "A:01", "A:02", "A:59"}  # what the cap reads, and the leaf
+
+
+@pytest.mark.parametrize("rule", ["max", "fill"])
+@pytest.mark.parametrize("seed", range(4))
+def test_no_high_score_changes_however_many_there_are(seed, rule, monkeypatch):
+    monkeypatch.setattr(bound, "ALWAYS_KEPT", 0.4)
+    ontology, whole = random_case(seed)
+    cut = bounded(whole, ontology)
+    assert cut.sizes.max() > 24
+    before, after = (matrix(propagate(rows, ontology, rule)) for rows in (whole, cut))
+    assert (after <= before).all()
+    assert (after == before)[before >= 0.4].all()

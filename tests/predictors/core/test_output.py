@@ -25,6 +25,7 @@ def written(path, prediction, task, targets=None):
 
 
 def test_the_file_does_not_depend_on_the_size_of_a_batch(diamond, task, tmp_path, monkeypatch):
+    monkeypatch.setattr(bound, "ALWAYS_KEPT", 2)
     monkeypatch.setattr(bound, "MOST_ROWS", 4)
     prediction, out = methods.find("diamond").predict(task), tmp_path / "out.tsv"
     at_once = written(out, prediction, task)
@@ -36,6 +37,7 @@ def test_the_file_does_not_depend_on_the_size_of_a_batch(diamond, task, tmp_path
 
 
 def test_naive_has_the_same_bound_once_and_for_each_target(task, tmp_path, monkeypatch):
+    monkeypatch.setattr(bound, "ALWAYS_KEPT", 2)
     monkeypatch.setattr(bound, "MOST_ROWS", 10)
     prediction = methods.find("naive").predict(task)
     once = written(tmp_path / "once.tsv", prediction, task)
