@@ -75,8 +75,9 @@ class RowChecker:
 
         def note(reason: str, places: Ints) -> None:
             if len(places):
-                first = table[places[:EXAMPLES]].select("line", "target", "term", "score").rows()
-                notes[reason] = len(places), [(n, " ".join(map(str, row))) for n, *row in first]
+                first = (table.row(int(place), named=True) for place in places[:EXAMPLES])
+                shown = [(row["line"], "{target} {term} {score}".format_map(row)) for row in first]
+                notes[reason] = len(places), shown
 
         if "qualifier" in table:
             negations = table.select(pl.col("qualifier").unique()).filter(IS_NEGATED).to_series()
@@ -93,11 +94,12 @@ class RowChecker:
         owners = targets.positions(table["target"])
         note(self._not_listed, np.flatnonzero(owners == ABSENT))
         wanted = np.flatnonzero(owners != ABSENT)
-        typed = table["term"] if len(wanted) == len(table) else table["term"].gather(wanted)
+        typed = table["term"] if len(wanted) == len(table) else table["term"][wanted]
         found = cells.find_terms(typed, self.ontology)
-        is_text = typed.gather(found.unknown).eq(FREE_TEXT).to_numpy()
-        note("text_row", wanted[found.unknown[is_text]])
-        note("unknown_term", wanted[found.unknown[~is_text]])
+        if len(found.unknown):
+            is_text = typed.gather(found.unknown).eq(FREE_TEXT).to_numpy()
+            note("text_row", wanted[found.unknown[is_text]])
+            note("unknown_term", wanted[found.unknown[~is_text]])
         note("obsolete_term", wanted[found.obsolete])
         note("replaced_term", wanted[found.replaced])
         has_term, has_score = found.terms != ABSENT, scores[wanted] > 0

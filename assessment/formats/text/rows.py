@@ -53,7 +53,7 @@ def split_rows(
     extra = {"first": 0} | {f"forbidden {place}": place for place in layout.forbidden}
     extra |= {"last": layout.fewest_columns - 1} if layout.fewest_columns else {}
     table = block.cells(layout.positions | extra)
-    needs_look = not layout.is_strict and has_other_cells(block, table.select(*layout.positions))
+    needs_look = not layout.is_strict and has_other_cells(block, table[list(layout.positions)])
     rows = BlockRows(table.with_row_index("line", offset=1)[block.skip :], len(table))
     rows.table = _tidied(rows.table, block)
     if block.may_hold("#!`"):

@@ -70,6 +70,7 @@ class Tally:
             (predicted.starts, predicted.ends, predicted.terms, predicted.scores),
             matches.is_correct,
             weights,
+            np.arange(threshold_count + 1) / threshold_count,
             np.zeros((threshold_count + 1, 4)),
             (offsets, thresholds, counts),
         )
@@ -117,13 +118,13 @@ def _count_steps(
     predicted: tuple[Ints, Ints, Ints, Floats],
     is_correct: Mask,
     weights: Floats,
+    edges: Floats,
     bins: Floats,
     out: tuple[Ints, Ints, Floats],
 ) -> None:
     starts, ends, terms, scores = predicted
     offsets, thresholds, counts = out
-    threshold_count = len(bins) - 1
-    edges, step = np.arange(threshold_count + 1) / threshold_count, 0
+    threshold_count, step = len(bins) - 1, 0
     for protein in range(len(starts)):
         for row in range(index(starts[protein]), index(ends[protein])):
             # k / n is the same double as the decimal written in a file, so 0.35 passes 0.35.
