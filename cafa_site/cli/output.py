@@ -45,8 +45,9 @@ def warn_of_findings(report: Report) -> None:
 
 def print_report(report: Report) -> None:
     covered = ", ".join(f"{aspect_label(a)} {n:,}" for a, n in report.targets_covered.items())
+    more_files = f" and {report.more_files:,} more" if report.more_files else ""
     facts = {
-        "Files": ", ".join(report.files),
+        "Files": ", ".join(report.files) + more_files,
         "Layout": report.layout,
         "Author": report.author,
         "Model": report.model,

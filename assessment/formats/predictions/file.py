@@ -1,18 +1,16 @@
-"""One file of an upload: its checked rows, and what its CAFA lines say."""
+"""One file of an upload: what became of its lines, and what its CAFA lines say."""
 
 import re
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from assessment.formats.predictions.checking import CheckedBlock
+from assessment.formats.predictions.plain_text import PlainText
 from assessment.formats.text.layout import SAMPLE_LINES, excerpt
 from assessment.formats.text.report import Report
 from assessment.formats.text.sources import count_lines, stem
 from assessment.scoring.errors import InputError
-from assessment.scoring.names import Names
 
-COLUMNS = {"lines": np.int32, "owners": np.int32, "terms": np.int32, "scores": np.float64}
+KEYWORDS = 100  # the most that are kept
 CAFA_LINE = r'(?i)^[\s"\ufeff]*(AUTHOR|MODEL|KEYWORDS|ACCURACY|END)(?:[\s",;:]+(.*?))?[\s",;.]*$'
 _CAFA_FILE_NAME = re.compile(r"(?i).+_([123])_(\d{4,}|all|hpo|moonlighting)(_\w+)?")
 
@@ -22,9 +20,6 @@ class PredictionFile:
     name: str
     layout: str
     report: Report = field(default_factory=Report)
-    # They grow in place. Joining blocks at the end would hold every row twice.
-    columns: dict[str, bytearray] = field(default_factory=lambda: {c: bytearray() for c in COLUMNS})
-    numberings: list[tuple[Names, int]] = field(default_factory=list)  # by block, with its rows
     first_target: str = ""
     line_count: int = 0
     last_row: int = 0
@@ -42,8 +37,12 @@ class PredictionFile:
             return None
         file = cls(name, "no rows", line_count=len(lines))
         file.add_titles(filled)
-        file.check_ending()
         return file
+
+    @property
+    def method(self) -> tuple[str, str]:
+        """The same for the files that are parts of one model."""
+        return self.model, self.author.casefold()
 
     def take_model_from_name(self) -> None:
         """CAFA names a file TEAM_MODEL_TAXON."""
@@ -67,13 +66,16 @@ class PredictionFile:
         self.report.note_block(block.notes, self.name, self.line_count)
         if block.last_row_line:
             self.last_row = self.line_count + block.last_row_line
-        block.lines += self.line_count
-        for name, kind in COLUMNS.items():
-            self.columns[name] += np.ascontiguousarray(getattr(block, name), kind).data
-        self.numberings.append((block.targets, len(block.terms)))
         self.first_target = self.first_target or block.first_target or ""
         self.report.rows_read += block.rows_read
         self.line_count += block.line_count
+
+    def add_plain(self, plain: PlainText) -> None:
+        """All that can be said of the file before its rows are checked."""
+        self.report.rows_read = plain.row_count
+        self.line_count, self.last_row = plain.line_count, len(plain.heading) + plain.row_count
+        if plain.has_end:
+            self.last_end = self.last_row + 1
 
     def check_ending(self) -> None:
         if self.last_end and self.last_end < self.last_row:
@@ -99,7 +101,7 @@ class PredictionFile:
             self.author, self.is_cafa = value, True
         elif keyword == "KEYWORDS":
             words = [*self.report.keywords, *(word.strip() for word in value.split(","))]
-            self.report.keywords = list(dict.fromkeys(filter(None, words)))[:100]
+            self.report.keywords = list(dict.fromkeys(filter(None, words)))[:KEYWORDS]
         elif keyword == "MODEL":
             if self.model and value != self.model:
                 raise InputError(

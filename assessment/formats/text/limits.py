@@ -8,10 +8,10 @@ GB = 10**9
 
 UPLOAD_BYTES = 20 * GB
 EXPANDED_BYTES = 40 * GB
-PARQUET_BYTES = 4 * GB  # read into memory, since its index is at the end
-MATRIX_BYTES = 300_000_000  # also read into memory: JSON, and SPROF-GO's full output
+PARQUET_BYTES = 4 * GB  # a packed one is unpacked to disk, since its index is at the end
+MATRIX_BYTES = 300_000_000  # read into memory: JSON, and SPROF-GO's full output
 ROWS = 500_000_000
-ARCHIVE_MEMBERS = 5_000
+ARCHIVE_MEMBERS = 50_000
 ARCHIVE_DEPTH = 2
 MODELS = 3
 LINE_BYTES = 1_000_000

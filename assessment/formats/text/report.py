@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, TypedDict
 
 EXAMPLES = 5
+LISTED_FILES = 20
 
 # Rows read = rows kept + rows dropped. What is skipped was never a row.
 REASONS = {
@@ -48,7 +49,7 @@ class Finding:
 
 @dataclass
 class Report:
-    files: list[str] = field(default_factory=list)
+    files: list[str] = field(default_factory=list)  # the first few
     layout: str = ""
     author: str = ""
     model: str = ""
@@ -58,6 +59,13 @@ class Report:
     targets: int | None = None  # that the file could have named
     targets_covered: dict[str, int] = field(default_factory=dict)  # by aspect
     findings: list[Finding] = field(default_factory=list)
+    more_files: int = 0
+
+    def add_file(self, name: str) -> None:
+        if len(self.files) < LISTED_FILES:
+            self.files.append(name)
+        else:
+            self.more_files += 1
 
     def note(self, reason: str, count: int, examples: list[Example]) -> None:
         if not count:
@@ -68,6 +76,10 @@ class Report:
             self.findings.sort(key=lambda found: list(REASONS).index(found.reason))
         finding.count += count
         finding.examples = (finding.examples + examples)[:EXAMPLES]
+
+    def note_all(self, other: "Report") -> None:
+        for finding in other.findings:
+            self.note(finding.reason, finding.count, finding.examples)
 
     def note_lines(self, reason: str, file: str, lines: Iterable[tuple[int, str]]) -> None:
         examples = [example(file, *line) for line in lines]

@@ -1,5 +1,6 @@
 """Open files and archives, compressed or not, and cut their text into blocks of whole lines."""
 
+import errno
 import hashlib
 import io
 import lzma
@@ -7,11 +8,13 @@ import os
 import re
 import sys
 import tarfile
+import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Generator, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import IO, TYPE_CHECKING, Any, cast
 
@@ -33,6 +36,8 @@ if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
 
 BLOCK_BYTES = 4 << 20
+UNPACKED_BYTES = 16 << 20  # the most that is unpacked into memory rather than to disk
+_FILES_BEFORE_COUNTING = 100
 _STEP_BYTES = 1 << 18
 _USUAL_LINE_BYTES = 40
 _BYTE_ORDER_MARK = "\ufeff".encode()
@@ -51,6 +56,7 @@ class Source:
     stream: IO[bytes]
     file: IO[bytes]  # on disk
     is_packed: bool = False
+    is_at_end: bool = False  # the latest block is known to be the last
     _lines_read: int = 0
     _block_scale: int = 1
 
@@ -80,13 +86,27 @@ class Source:
     def whole(self, most: int, kind: str) -> bytes:
         """For a `kind` of file that cannot be read line by line."""
         content = io.BytesIO()
-        while content.write(self._next_block()):
-            if content.tell() > most:
-                raise InputError(
-                    f"{self.name} is larger than {most / limits.GB:g} GB, the most for {kind}. "
-                    "Split it by targets and zip the parts, or save it as tab-separated text."
-                )
+        content.writelines(self._up_to(most, kind))
         return content.getvalue()
+
+    @contextmanager
+    def unpacked(self, most: int, kind: str) -> Iterator[Path | bytes]:
+        """For a `kind` of file that is read out of order: its path or, if it is small, content."""
+        if not self.is_packed and self.file.seekable():
+            self._refuse_size(os.fstat(self.file.fileno()).st_size, most, kind)
+            yield Path(self.file.name).absolute()
+            return
+        blocks, content = self._up_to(most, kind), b""
+        while len(content) < UNPACKED_BYTES and (block := next(blocks, b"")):
+            content += block
+        if len(content) < UNPACKED_BYTES:
+            yield content
+            return
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "unpacked")
+            with writing_temporary_files(), path.open("wb") as file:
+                file.writelines(chain([content], blocks))
+            yield path
 
     def peek(self) -> bytes:
         """The first few hundred bytes, which stay to be read."""
@@ -104,7 +124,21 @@ class Source:
             while size < wanted and (piece := self.stream.read(step)):
                 pieces.append(self._counted(piece))
                 size += len(piece)
+        self.is_at_end = size < wanted
         return b"".join(pieces)
+
+    def _up_to(self, most: int, kind: str) -> Iterator[bytes]:
+        size = 0
+        while block := self._next_block():
+            self._refuse_size(size := size + len(block), most, kind)
+            yield block
+
+    def _refuse_size(self, size: int, most: int, kind: str) -> None:
+        if size > most:
+            raise InputError(
+                f"{self.name} is larger than {most / limits.GB:g} GB, the most for {kind}. "
+                "Split it by targets and zip the parts, or save it as tab-separated text."
+            )
 
     def _counted(self, text: bytes) -> bytes:
         self._lines_read += _count_line_ends(text) if self.is_packed else 0
@@ -170,11 +204,12 @@ def open_source(path: Path) -> Iterator[Source]:
 
 
 def sources(path: Path, budget: Budget | None = None) -> Generator[Source, None, None]:
-    """The file itself, or each member of a zip or tar. Nothing is ever unpacked to disk."""
-    name, found = budget.name if budget else path.name, False
+    """The file itself, or each member of a zip or tar, as a stream."""
+    name, found = budget.name if budget else path.name, 0
     with explained(name), path.open("rb") as file, explained(name, lambda: _how_far(file)):
         for member, stream in _unpacked(name, file, budget or Budget(name), limits.ARCHIVE_DEPTH):
-            found = True
+            if (found := found + 1) == _FILES_BEFORE_COUNTING and file.seekable():
+                _check_tar_limits(path, Budget(name))
             yield Source(member, stream, file, member != name or not _is_unchanged(stream))
     if not found:
         raise InputError(f"{name} holds no files. Pack it again, with the files in it.")
@@ -246,6 +281,15 @@ def _tar_members(stream: IO[bytes], budget: Budget) -> Iterator[tuple[str, IO[by
     stream.read(BLOCK_BYTES)  # reaches the checksum of a compressed archive
 
 
+def _check_tar_limits(path: Path, budget: Budget) -> None:
+    """A tar has no index. Skimming it takes far less than reading up to a limit would."""
+    with path.open("rb") as file, suppress(*_DAMAGE):  # reading will say where the damage is
+        if _is_tar(_peek(stream := _decompressed(file))):
+            with tarfile.open(fileobj=stream, mode="r|", tarinfo=_TarMember) as archive:
+                for member in archive:
+                    budget.spend(members=1, size=member.size)
+
+
 def _decompressed(file: IO[bytes]) -> IO[bytes]:
     # The wrapper hides the file's name, so that xopen goes by content, not by a misleading ending.
     stream = xopen(io.BufferedReader(_Nameless(file)), "rb", threads=0)
@@ -279,10 +323,11 @@ def _peek(stream: IO[bytes]) -> bytes:
 
 
 def _is_archive(head: bytes) -> bool:
-    return head.startswith((b"PK\x03\x04", b"PK\x05\x06")) or head[257:263] in (
-        b"ustar\0",
-        b"ustar ",
-    )
+    return head.startswith((b"PK\x03\x04", b"PK\x05\x06")) or _is_tar(head)
+
+
+def _is_tar(head: bytes) -> bool:
+    return head[257:263] in (b"ustar\0", b"ustar ")
 
 
 def _refuse_long_line(name: str, block: bytes, end: bytes) -> None:
@@ -309,6 +354,18 @@ def explained(name: str, how_far: Callable[[], str] = str) -> Iterator[None]:
         raise InputError(
             f"{name} is cut off or damaged ({error}).{how_far()} Download it or pack it again."
         ) from None
+
+
+@contextmanager
+def writing_temporary_files() -> Iterator[None]:
+    """Say which disk is full. It stays an OSError, since the file is not at fault."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        advice = "A large file needs room here while it is read. Free some, or set TMPDIR"
+        raise OSError(error.errno, f"{error.strerror}. {advice}", tempfile.gettempdir()) from None
 
 
 @contextmanager

@@ -1,7 +1,8 @@
 """The scorer's central type: each protein's terms, with scores."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -33,23 +34,34 @@ class Annotations:
         cls, proteins: Names, owners: Ints, terms: Ints, scores: Floats | None = None
     ) -> "Annotations":
         """Rows come in any order, and `owners` are positions in `proteins`."""
-        return cls.from_rows_with_origin(proteins, owners, terms, scores)[0]
+        terms = np.asarray(terms, np.int32)
+        values = np.ones(len(terms)) if scores is None else np.asarray(scores, np.float64)
+        offsets, kept = distinct_rows(len(proteins), owners, terms, values)
+        return cls(proteins, offsets[:-1], offsets[1:], terms[kept], values[kept])
 
     @classmethod
-    def from_rows_with_origin(
-        cls, proteins: Names, owners: Ints, terms: Ints, scores: Floats | None = None
-    ) -> tuple["Annotations", Ints]:
-        """Also say which given row each kept row was. Of duplicates the highest is kept."""
-        owners, terms = (np.require(column, np.int32, ("C", "W")) for column in (owners, terms))
-        values = (
-            np.ones(len(terms)) if scores is None else np.require(scores, np.float64, ("C", "W"))
+    def from_parts(cls, parts: Iterable["Annotations"]) -> "Annotations":
+        """Join parts that have different proteins, without holding their rows twice."""
+        rest = iter(parts)
+        first, second = next(rest), next(rest, None)
+        if second is None:
+            return first
+        names, starts, ends, terms, scores = [], [], [], bytearray(), bytearray()
+        shift = 0
+        for part in chain([first, second], rest):
+            names.append(part.proteins.series)
+            starts.append(part.starts + shift)
+            ends.append(part.ends + shift)
+            terms += np.ascontiguousarray(part.terms, np.int32).data
+            scores += np.ascontiguousarray(part.scores, np.float64).data
+            shift += len(part.terms)
+        return cls(
+            Names(pl.concat(names, rechunk=True)),
+            np.concatenate(starts),
+            np.concatenate(ends),
+            np.frombuffer(terms, np.int32),
+            np.frombuffer(scores, np.float64),
         )
-        offsets = np.zeros(len(proteins) + 1, np.int64)
-        origin = np.empty(len(terms), np.int32)
-        _group_by_protein(owners, offsets, origin)
-        place_of_term = np.full(terms.max(initial=0) + 1, -1, np.int64)
-        origin = origin[: _keep_highest(offsets, origin, terms, values, place_of_term)]
-        return cls(proteins, offsets[:-1], offsets[1:], terms[origin], values[origin]), origin
 
     @classmethod
     def join(cls, proteins: Names, parts: Sequence["Annotations"]) -> "Annotations":
@@ -126,6 +138,20 @@ class Annotations:
                 "score": self.scores[rows],
             }
         )
+
+
+def distinct_rows(proteins: int, owners: Ints, terms: Ints, scores: Floats) -> tuple[Ints, Ints]:
+    """Gives offsets, and the rows to keep: protein i has those from `offsets[i]` on.
+
+    Of duplicates the highest is kept, and of those the first.
+    """
+    owners, terms = (np.require(column, np.int32, ("C", "W")) for column in (owners, terms))
+    scores = np.require(scores, np.float64, ("C", "W"))
+    offsets = np.zeros(proteins + 1, np.int64)
+    order = np.empty(len(terms), np.int32)
+    _group_by_protein(owners, offsets, order)
+    place_of_term = np.full(terms.max(initial=0) + 1, -1, np.int64)
+    return offsets, order[: _keep_highest(offsets, order, terms, scores, place_of_term)]
 
 
 @kernel

@@ -1,17 +1,16 @@
 """Read a stored upload, and keep its rows and its report."""
 
-import fcntl
 import re
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
 from copy import copy
+from itertools import count
 from pathlib import Path
 
-from django.conf import settings
 from django.core.files import File
 
-from assessment.formats.predictions.parsed import write_parsed
+from assessment.formats.predictions.parsed import write_parsed_parts
+from assessment.formats.predictions.reading import method_name
 from assessment.jobs import job_queue
 from assessment.jobs.runner import Claim
 from assessment.models import Method, Submission, SubmissionState
@@ -22,26 +21,33 @@ from assessment.storage.files import versioned
 from assessment.usecases.challenges import teams
 from assessment.usecases.evaluations.inputs import load_challenge
 
-LARGE_UPLOAD_BYTES = 100_000_000
 _MODEL_SUFFIX = re.compile(r"( \(model [^()]*\))+$", re.IGNORECASE)
 
 
-def read_upload(claim: Claim, received: Submission) -> Annotations:
-    """Gives its predictions. Each further model of an archive becomes a submission of its own."""
+def read_upload(claim: Claim, received: Submission) -> None:
+    """Each further model of an archive becomes a submission of its own."""
     if not received.file:
         raise InputError("The file could not be read, and has since been deleted. Upload it again.")
     loaded = load_challenge(challenge := claim.job.own_challenge)
-    with _one_large_upload_at_a_time(received), store().temporary_copy(str(received.file)) as path:
-        readings = loaded.reader.read(path, received.file_name, received.columns)
+    with tempfile.TemporaryDirectory() as folder:
+        paths = (Path(folder, f"{number}.parquet") for number in count())
+
+        def write(parts: Iterator[Annotations]) -> Path:
+            write_parsed_parts(path := next(paths), parts, loaded.files.ontology)
+            return path
+
+        with store().temporary_copy(str(received.file)) as upload:
+            readings = loaded.reader.read_into(write, upload, received.file_name, received.columns)
         stem = _MODEL_SUFFIX.sub("", typed := received.method.name)
-        names = [reading.method_name(stem, len(readings)) for reading in readings]
+        names = [method_name(report, stem, len(readings)) for _, report in readings]
         own = next((n for n, name in enumerate(names) if name.lower() == typed.lower()), 0)
         submissions = [received if n == own else copy(received) for n in range(len(readings))]
-        for place, (submission, reading) in enumerate(zip(submissions, readings, strict=True)):
-            submission.place_in_upload, submission.report = place, reading.report.to_dict()
-            submission.keywords = reading.report.keywords
-            with tempfile.NamedTemporaryFile() as file:
-                write_parsed(Path(file.name), reading.predictions, loaded.files.ontology)
+        for place, (submission, (path, report)) in enumerate(
+            zip(submissions, readings, strict=True)
+        ):
+            submission.place_in_upload, submission.report = place, report.to_dict()
+            submission.keywords = report.keywords
+            with path.open("rb") as file:
                 submission.parsed = ""  # a copy would otherwise share the original's field
                 submission.parsed.save(versioned("parsed.parquet"), File(file), save=False)
     with claim.storing(stage="Scoring", progress=0.5):
@@ -50,7 +56,6 @@ def read_upload(claim: Claim, received: Submission) -> Annotations:
             for further in _split_into_methods(received, models, stem):
                 job_queue.enqueue("score", challenge=challenge, submission=further)
         received.save(update_fields=["place_in_upload", "report", "keywords", "parsed"])
-    return readings[own].predictions
 
 
 def _split_into_methods(
@@ -82,12 +87,3 @@ def _split_into_methods(
             Method.objects.filter(pk=submission.method_id).update(name=name)
     Method.objects.filter(pk=named.pk, submissions=None).delete()
     return [submission for _, submission in models if submission is not received]
-
-
-@contextmanager
-def _one_large_upload_at_a_time(submission: Submission) -> Iterator[None]:
-    """Each may need most of the machine's memory."""
-    with Path(settings.HOME, "reading.lock").open("a") as lock:
-        if submission.size > LARGE_UPLOAD_BYTES:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-        yield

@@ -44,14 +44,14 @@ def command(
     upload = client.announce(predictions, method, columns)
     try:
         files = client.challenge_files()
-        readings = files.reader(files.targets).read(predictions, columns=columns)
+        reports = files.reader(files.targets).check(predictions, columns)
     except InputError:
         client.discard_if_empty(upload)
         raise
-    for reading in readings:
-        if warning := loss_warning(reading.report.to_dict()):
+    for report in reports:
+        if warning := loss_warning(report.to_dict()):
             click.secho(warning, err=True, fg="red", bold=True)
-        warn_of_findings(reading.report)
+        warn_of_findings(report)
     parts = (progress.BarColumn(), progress.DownloadColumn(), progress.TimeRemainingColumn())
     with progress.Progress(*parts, console=Console(stderr=True), transient=True) as display:
         bar = display.add_task("", total=upload["size"])

@@ -37,7 +37,7 @@ def command(
     files = open_challenge(source, {"ontology": ontology}, protocol)
     files.protocol = changed_protocol(files.protocol, settings)
     names = read_proteins(targets) if targets else files.targets if source.is_dir() else None
-    reports = [reading.report for reading in files.reader(names).read(predictions, columns=columns)]
+    reports = files.reader(names).check(predictions, columns)
     if as_json:
         print_json([report.to_dict() for report in reports])
         return

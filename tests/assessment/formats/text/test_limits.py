@@ -34,7 +34,7 @@ def zip_that_declares_50_gb(path):
 
 def zip_of_many_files(path):
     with zipfile.ZipFile(path, "w") as archive:
-        for number in range(6000):
+        for number in range(50_001):
             archive.writestr(f"{number}.tsv", ROW)
 
 
@@ -55,7 +55,7 @@ def limit_resources():
         (tar_header(tarfile.REGTYPE, 50 * 10**9), "more than 40 GB"),
         (tar_header(tarfile.XHDTYPE, 5 * 10**9), "a header is too long"),
         (zip_that_declares_50_gb, "more than 40 GB"),
-        (zip_of_many_files, "more than 5,000 files"),
+        (zip_of_many_files, "more than 50,000 files"),
         (repeated(ROW), "repeating the same lines"),
         (repeated(b"\n"), "repeating the same lines"),
         (parquet_of_one_row_repeated, "repeating the same lines"),
