@@ -42,10 +42,11 @@ def score_submission(claim: Claim) -> None:
     if submission.is_pending:  # nobody watches a rescoring, and each report is a commit
         with claim.storing(stage="Scoring" if submission.parsed else "Reading the file"):
             set_state(job, SubmissionState.SCORING)
-    predictions = None if submission.parsed else read_upload(claim, submission)
+    if not submission.parsed:
+        read_upload(claim, submission)
 
     # Propagate and tally.
-    scored = benchmark and _evaluate(submission, benchmark, predictions)
+    scored = benchmark and _evaluate(submission, benchmark, None)
 
     # Store everything in one transaction, from whose end on the boards rank it.
     with claim.finishing():
