@@ -15,6 +15,8 @@ from assessment.formats.text.terms import TermIds, one_term_per_row
 from assessment.scoring.errors import InputError
 
 BATCH_ROWS = 250_000
+_BATCH_BYTES = 10_000_000  # so fewer rows, where a cell lists many terms
+_BATCHES_PER_READ = 8
 
 
 def first_lines(frame: pl.LazyFrame) -> list[str]:
@@ -51,11 +53,20 @@ def batches(
     strays = [pl.nth(place).str.count_matches(ids.pattern) for place in others] if ids else []
     columns = {role: column(role, place) for role, place in layout.positions.items()}
     selected = frame.select(**columns, strays=pl.sum_horizontal(0, *strays))
-    for batch in selected.collect_batches(chunk_size=BATCH_ROWS):
+    for batch in _in_batches(selected):
         budget.spend(size=int(batch.estimated_size()))
         if budget.is_due_for_repeat_check():
             budget.refuse_repeats(len(batch), batch.n_unique())
         yield batch
+
+
+def _in_batches(frame: pl.LazyFrame) -> Iterator[pl.DataFrame]:
+    """Polars' own batches come from whole row groups, which the file's writer may make any size."""
+    top = frame.head(SAMPLE_LINES).collect()
+    rows = min(BATCH_ROWS, 1 + _BATCH_BYTES * len(top) // (int(top.estimated_size()) + 1))
+    step = rows * _BATCHES_PER_READ
+    for start in range(0, frame.select(pl.len()).collect().item(), step):
+        yield from frame.slice(start, step).collect().iter_slices(rows)
 
 
 def split_rows(batch: pl.DataFrame, ids: TermIds | None, rewrites: Rewrites) -> BlockRows:

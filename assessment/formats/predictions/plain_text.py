@@ -45,6 +45,10 @@ class PlainText:
     line_count: int
     has_end: bool
 
+    @property
+    def first_row(self) -> str:
+        return self.rows[: self.rows.index(b"\n")].decode()
+
 
 class PlainForms:
     """For an ontology whose IDs are all a prefix and a number."""

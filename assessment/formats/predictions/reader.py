@@ -181,7 +181,9 @@ class PredictionReader:
     def _as_plain(self, name: str, text: bytes) -> tuple[PredictionFile, PlainText] | None:
         if not (plain := self._plain_forms and self._plain_forms.match(text)):
             return None
-        if any(named.match(plain.heading) for named in LINE_LAYOUTS):
+        if re.match(CAFA_LINE, plain.first_row) or any(
+            n.match(plain.heading) for n in LINE_LAYOUTS
+        ):
             return None
         heading = tuple(self._without_cafa_lines(plain.heading))
         if not (layout := self._layout_under(heading, plain.form)):
