@@ -10,7 +10,6 @@ from assessment.formats.predictions.upload import Model, Upload
 from assessment.formats.text.layout import excerpt
 from assessment.formats.text.report import Report, example
 from assessment.scoring.errors import InputError
-from assessment.scoring.names import ABSENT
 from assessment.scoring.terms.annotations import EVERY_TARGET, Annotations
 from assessment.scoring.terms.aspects import aspect_label, in_customary_order
 from assessment.scoring.terms.cap import within_cap
@@ -36,14 +35,14 @@ def check_coverage(upload: Upload, model: Model) -> None:
     """Count the targets covered, and refuse a model for which ones they are."""
     report, targets, aspects = model.report, upload.targets, list(upload.ontology.aspects)
     report.targets = len(targets) - 1 if upload.listed_targets else None
-    owners, in_aspect = np.divmod(np.flatnonzero(model.file_of_place != ABSENT), len(aspects))
+    owners, in_aspect = np.divmod(np.flatnonzero(model.file_of_place > 0), len(aspects))
     if not len(owners):
         raise InputError(_why_nothing_is_left(upload, model))
     if model.overlap:  # files are one method only if they divide the work between them
         place, first, second = model.overlap
         target, aspect = divmod(place, len(aspects))
         raise InputError(
-            f"{upload.file_names[first]} and {upload.file_names[second]} both predict "
+            f"{upload.file_names[first - 1]} and {upload.file_names[second - 1]} both predict "
             f"{targets[target]} in {aspect_label(aspects[aspect])}. If they are "
             "different methods, give each on its own. If they are one, join them into one file."
         )
@@ -73,7 +72,7 @@ def predictions_in_parts(
         if term_cap:
             over_cap.add(one.rows, one.kept[~within_cap(part, ontology, term_cap)])
         if len(terms):
-            yield part.take(np.flatnonzero(part.sizes))
+            yield part.take(np.flatnonzero(part.sizes > 0))
     report.rows_kept -= over_cap.count
     for reason, dropped in (("duplicate", model.pile.duplicates), ("over_cap", over_cap)):
         examples = [

@@ -15,7 +15,7 @@ from assessment.formats.text.report import LISTED_FILES, Report
 from assessment.scoring.arrays import Floats, Ints
 from assessment.scoring.compiled import index, kernel
 from assessment.scoring.errors import InputError
-from assessment.scoring.names import ABSENT, Names
+from assessment.scoring.names import Names
 from assessment.scoring.terms.ontology import Ontology
 
 
@@ -27,7 +27,7 @@ class Model:
     pile: Pile = field(default_factory=Pile)
     layouts: dict[str, None] = field(default_factory=dict)
     first_target: str = ""
-    file_of_place: Ints = field(default_factory=lambda: np.empty(0, np.int32))  # or ABSENT
+    file_of_place: Ints = field(default_factory=lambda: np.empty(0, np.int32))  # from 1; or 0
     overlap: tuple[int, int, int] | None = None  # the first place that two files have, and those
 
     def describe(self, file: PredictionFile) -> None:
@@ -44,7 +44,7 @@ class Model:
     def claim(self, places: Ints, file: int) -> None:
         earlier = self.file_of_place[places]
         if not self.overlap:
-            for clash in (earlier != ABSENT).nonzero()[0][:1]:
+            for clash in earlier.nonzero()[0][:1]:
                 self.overlap = int(places[clash]), int(earlier[clash]), file
         self.file_of_place[places] = file
 
@@ -89,7 +89,7 @@ class Upload:
         aspects = self.ontology.aspect_numbers, len(self.ontology.aspects)
         self._latest_file = self._covering(self._latest_file)
         self._places.append(
-            _new_places(owners, terms, *aspects, len(self.file_names), self._latest_file)
+            _new_places(owners, terms, *aspects, self._file_number, self._latest_file)
         )
 
         every = [*(model.pile for model in self._models.values()), self._pile]
@@ -104,7 +104,7 @@ class Upload:
         model.describe(file)
         model.file_of_place = self._covering(model.file_of_place)
         for places in self._places:
-            model.claim(places, len(self.file_names))
+            model.claim(places, self._file_number)
         model.pile.absorb(self._pile)
         self._pile, self._places = Pile(), []
         self.file_names.append(file.name)
@@ -123,6 +123,10 @@ class Upload:
         return self.file_names[bisect_right(self._file_ends, number)]
 
     @property
+    def _file_number(self) -> int:
+        return len(self.file_names) + 1
+
+    @property
     def _target_count(self) -> int:
         return len(self.listed_targets or self._numbering)
 
@@ -131,7 +135,9 @@ class Upload:
         missing = self._target_count * len(self.ontology.aspects) - len(by_place)
         if missing <= 0:
             return by_place
-        return np.pad(by_place, (0, max(missing, len(by_place))), constant_values=ABSENT)
+        longer = np.zeros(len(by_place) + max(missing, len(by_place)), np.int32)
+        longer[: len(by_place)] = by_place
+        return longer
 
     def _refuse_several_authors(self) -> None:
         files = {author: model.report.files[0] for (_, author), model in self._models.items()}
