@@ -51,5 +51,5 @@ def test_the_storage_restarts(rig):
 
 def test_no_machine_keeps_the_sites_data(rig):
     kept = {path.name for path in rig.site.home.parent.glob("*/*")}
-    assert kept <= {"incoming", "copies", "baselines", "reading.lock"}
+    assert kept <= {"incoming", "copies", "baselines"}
     assert "runs on this machine" in rig.site.cafa("worker", "--check")

@@ -10,14 +10,13 @@ from assessment.models import Analysis, Challenge, Evaluation
 from assessment.scoring import breakdown
 from assessment.scoring.benchmark import Board
 from assessment.scoring.errors import InputError
-from assessment.scoring.measurement import Measurement
 from assessment.scoring.names import Names
 from assessment.scoring.protocol import ALL
 from assessment.scoring.terms.aspects import OVERALL, aspect_label
 from assessment.scoring.terms.subgraph import subgraph
 from assessment.usecases.challenges.drafts import stored_file
 from assessment.usecases.evaluations import orders
-from assessment.usecases.evaluations.inputs import ScoringInputs, load, parsed
+from assessment.usecases.evaluations.inputs import ScoringInputs, load, measure
 from assessment.usecases.leaderboards import listing
 
 
@@ -34,7 +33,7 @@ def analyse(claim: Claim) -> None:
 
 
 def _analyses(evaluation: Evaluation, loaded: ScoringInputs) -> Iterator[Analysis]:
-    measurement = Measurement(loaded.benchmark, parsed(evaluation.submission, loaded.benchmark))
+    measurement = measure(evaluation.submission, loaded.benchmark)
     boards = evaluation.benchmark.boards.filter(species=ALL).exclude(aspect=OVERALL)
     for stored in boards.order_by("aspect"):  # so that each is propagated once
         measurement.pairs(stored.aspect)
@@ -78,8 +77,8 @@ def protein_graph(
         if s.board.knowledge == ALL or group in s.board.knowledge
     )
     tau = next(taus, None) or 0.5
-    rows = parsed(evaluation.submission, benchmark, Names([target] * with_predictions))
-    predicted = Measurement(benchmark, rows).pairs(aspect).matches.predicted.take(place)
+    measurement = measure(evaluation.submission, benchmark, Names([target] * with_predictions))
+    predicted = measurement.pairs(aspect).matches.predicted.take(place)
     terms = subgraph(ontology, truth.truth.take(place), predicted, tau)
     if not with_predictions:
         terms = [term | {"outcome": "true"} for term in terms]

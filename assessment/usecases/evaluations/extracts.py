@@ -15,7 +15,7 @@ _ROWS_AT_ONCE = 2_000_000
 def write_extract(path: Path, submission: Submission, benchmark: Benchmark) -> None:
     """As Parquet. With no such rows, the file is empty."""
     scored = load(benchmark).benchmark
-    rows = parsed(submission, scored)
+    rows = parsed(submission, scored.ontology, scored.proteins)
     if not (longest := int(rows.sizes.max(initial=0))):
         path.touch()
         return

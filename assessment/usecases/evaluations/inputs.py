@@ -14,9 +14,11 @@ from assessment.models import Benchmark, Board, Challenge, DataFile, Submission
 from assessment.scoring import benchmark as scoring
 from assessment.scoring.breakdown import Background
 from assessment.scoring.errors import InputError
+from assessment.scoring.measurement import Measurement
 from assessment.scoring.names import Names
 from assessment.scoring.protocol import Protocol
 from assessment.scoring.terms.annotations import Annotations
+from assessment.scoring.terms.ontology import Ontology
 from assessment.storage.files import DamagedFileError, local_path
 
 
@@ -76,13 +78,18 @@ def load_challenge(challenge: Challenge) -> ScoringInputs:
     return _load(tuple(challenge_paths(challenge).items()), challenge.protocol)
 
 
-def parsed(
-    submission: Submission, benchmark: scoring.Benchmark, proteins: Names | None = None
-) -> Annotations:
-    """Its rows for some of the benchmark's proteins, or for all of them."""
-    wanted = benchmark.proteins if proteins is None else proteins
-    rows = read_parsed(local_path(submission.parsed), benchmark.ontology, wanted)
-    return rows.for_proteins(wanted)
+def parsed(submission: Submission, ontology: Ontology, proteins: Names) -> Annotations:
+    return read_parsed(local_path(submission.parsed), ontology, proteins)
+
+
+def measure(
+    submission: Submission, benchmark: scoring.Benchmark, only: Names | None = None
+) -> Measurement:
+    """With `only`, it reads no other protein's rows, and those proteins predict nothing."""
+    proteins = benchmark.proteins if only is None else only
+    return Measurement(
+        benchmark, parsed(submission, benchmark.ontology, proteins).for_proteins(proteins)
+    )
 
 
 def as_scored(board: Board) -> scoring.Board:

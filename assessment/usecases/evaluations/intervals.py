@@ -7,11 +7,10 @@ from django.db.models import QuerySet
 from assessment.jobs.runner import Claim
 from assessment.models import Score
 from assessment.scoring.arrays import Floats
-from assessment.scoring.measurement import Measurement
 from assessment.scoring.protocol import MODES
 from assessment.scoring.uncertainty.comparison import interval, is_tied
 from assessment.usecases.evaluations import resamples
-from assessment.usecases.evaluations.inputs import as_scored, load_as_published, parsed
+from assessment.usecases.evaluations.inputs import as_scored, load_as_published, measure
 from assessment.usecases.leaderboards.listing import listing_of
 
 
@@ -55,8 +54,7 @@ def _resample(scores: Sequence[Score]) -> Iterator[tuple[Score, Floats]]:
     """Of one evaluation and board. One metric at a time, to hold less in memory."""
     evaluation, board = scores[0].evaluation, as_scored(scores[0].board)
     benchmark = load_as_published(evaluation.benchmark).benchmark
-    rows = parsed(evaluation.submission, benchmark, benchmark.proteins_of(board))
-    measurement = Measurement(benchmark, rows)
+    measurement = measure(evaluation.submission, benchmark, benchmark.proteins_of(board))
     for metric in dict.fromkeys(score.metric for score in scores):
         own = {score.mode: score for score in scores if score.metric == metric}
         modes = [mode for mode in MODES if mode in own]

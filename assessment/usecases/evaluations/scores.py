@@ -16,11 +16,10 @@ from assessment.models import (
 from assessment.models.bulk import insert_rows
 from assessment.scoring.measurement import Measurement
 from assessment.scoring.protocol import ALL, MODES
-from assessment.scoring.terms.annotations import Annotations
 from assessment.scoring.uncertainty.comparison import RESAMPLES, SEED
 from assessment.storage.curves import CurveFile
 from assessment.usecases.evaluations import orders
-from assessment.usecases.evaluations.inputs import as_scored, load_as_published, parsed
+from assessment.usecases.evaluations.inputs import as_scored, load_as_published, measure
 from assessment.usecases.leaderboards import live
 from assessment.usecases.submissions.reading import read_upload
 from assessment.usecases.submissions.states import set_state
@@ -44,7 +43,7 @@ def score_submission(claim: Claim) -> None:
         read_upload(claim, submission)
 
     # Propagate and tally.
-    scored = benchmark and _evaluate(submission, benchmark, None)
+    scored = benchmark and _evaluate(submission, benchmark)
 
     # Store everything in one transaction, from whose end on the boards rank it.
     with claim.finishing():
@@ -62,13 +61,12 @@ def score_submission(claim: Claim) -> None:
                 )
 
 
-def _evaluate(
-    submission: Submission, benchmark: Benchmark, predictions: Annotations | None
-) -> tuple[Evaluation, list[_ScoreRow]]:
-    """Neither is saved yet. `predictions` spares reading the stored ones back."""
+def _evaluate(submission: Submission, benchmark: Benchmark) -> tuple[Evaluation, list[_ScoreRow]]:
+    """Neither is saved yet."""
     loaded = load_as_published(benchmark)
-    measurement = Measurement(loaded.benchmark, predictions or parsed(submission, loaded.benchmark))
-    results = measurement.results(loaded.benchmark.boards, MODES, benchmark.metrics)
+    results = measure(submission, loaded.benchmark).results(
+        loaded.benchmark.boards, MODES, benchmark.metrics
+    )
 
     curves, scores = CurveFile(), list[_ScoreRow]()
     for board in benchmark.boards.all():
@@ -93,10 +91,7 @@ def _evaluate(
     )
     curves.save(evaluation.curves)
     if benchmark.public_share:
-        public = loaded.public_benchmark
-        evaluation.live = _live_scores(
-            Measurement(public, predictions or parsed(submission, public))
-        )
+        evaluation.live = _live_scores(measure(submission, loaded.public_benchmark))
     return evaluation, scores
 
 
