@@ -102,7 +102,7 @@ class Tour:
             f"{self.site.url}/api/v1/evaluations/{self.site.rows('tour')['first']['evaluation']}"
         )
         eventually(lambda: self.admin.get(f"{first}/extremes/").json()["results"], 3600)
-        for kind in ("resamples", "analysis"):
+        for kind in ("board intervals", "analysis"):
             self.note(f"job: {kind}", float(self.site.python(_JOBS.format(kind=kind))))
         token = str(self.admin.headers["Authorization"]).split()[1]
         self.site.variables["CAFA_TOKEN"] = token

@@ -199,8 +199,8 @@ if CELERY_BROKER_URL.startswith("redis"):
 JOB_HANDLERS = {
     "score": "assessment.usecases.evaluations.scores.score_submission",
     "default boards": "assessment.usecases.leaderboards.default_boards.prepare",
-    "resamples": "assessment.usecases.evaluations.intervals.resample_for_leaderboard",
-    "intervals": "assessment.usecases.evaluations.intervals.add_intervals",
+    "board intervals": "assessment.usecases.evaluations.intervals.resample_for_board",
+    "method intervals": "assessment.usecases.evaluations.intervals.resample_for_method",
     "analysis": "assessment.usecases.evaluations.analyses.analyse",
     "benchmark": "assessment.usecases.challenges.benchmarks.rebuild_benchmark",
     "build": "assessment.usecases.builds.handlers.run_build",

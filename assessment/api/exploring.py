@@ -11,6 +11,7 @@ from assessment.api.leaderboards import BOARD, BoardView
 from assessment.api.submissions import ScoreSerializer
 from assessment.api.tables import TableView
 from assessment.models import Evaluation
+from assessment.scoring.errors import InputError
 from assessment.usecases import access
 from assessment.usecases.leaderboards import comparisons, figures, ranking, uncertainty
 
@@ -21,6 +22,12 @@ class RowsSerializer(Serializer):
 
 class OrderedRowsSerializer(RowsSerializer):
     waiting = serializers.BooleanField(help_text="Some rows are still being worked out. Ask again.")
+
+
+def _so_far(request: Request, rows: list[figures.Row], is_coming: bool) -> Response:
+    if is_coming and request.accepted_renderer.format == "csv":  # which could not say so
+        raise InputError("Some rows are still being worked out. Try again in a moment.")
+    return Response({"results": rows, "waiting": is_coming})
 
 
 class Keywords(BoardView):
@@ -36,7 +43,7 @@ class Bins(BoardView):
         """Each method's `fmax` per `bin` of the `analysis`: identity, frequency or unseen."""
         entries = ranking.ranked_entries(selection := self.selected(slug))
         is_coming = figures.ask_for_bins(selection, entries, waits=True)
-        return Response({"results": figures.bins(selection, entries), "waiting": is_coming})
+        return _so_far(request, figures.bins(selection, entries), is_coming)
 
 
 class Grid(BoardView):
@@ -51,7 +58,7 @@ class Grid(BoardView):
             for second, outcome in cells
             if outcome
         ]
-        return Response({"results": rows, "waiting": grid.is_coming})
+        return _so_far(request, rows, grid.is_coming)
 
 
 class EvaluationView(TableView):
@@ -71,15 +78,16 @@ class Scores(EvaluationView):
 
 
 class Extremes(EvaluationView):
-    @extend_schema(responses=RowsSerializer)
+    @extend_schema(responses=OrderedRowsSerializer)
     def get(self, request: Request, pk: int) -> Response:
         """One method's best and worst terms, by AUROC, and proteins, by F1."""
+        is_coming = figures.ask_for_extremes(evaluation := self.visible(pk), waits=True)
         rows = [
             {"aspect": analysis.board.aspect, "knowledge": analysis.board.knowledge} | row
-            for analysis in figures.analyses(self.visible(pk), waits=True)
+            for analysis in evaluation.analyses.select_related("board")
             for row in analysis.extremes
         ]
-        return Response({"results": rows})
+        return _so_far(request, rows, is_coming)
 
 
 class Protein(EvaluationView):

@@ -79,10 +79,14 @@ def delete_file(request: HttpRequest, pk: int) -> HttpResponse:
 def evaluation(request: HttpRequest, pk: int) -> HttpResponse:
     """The public view: one method's scores, and how to repeat them."""
     found = get_object_or_404(access.evaluations(request.user), pk=pk)
-    context = {"challenge": found.benchmark.challenge, "method": found.submission.method}
-    return render(
-        request, "submission/public.html", context | _results(found) | _extremes(found, request)
-    )
+    context: dict[str, Any] = {
+        "challenge": found.benchmark.challenge,
+        "method": found.submission.method,
+    }
+    is_analysing = figures.ask_for_extremes(found, waits=False)
+    context |= _results(found) | _extremes(found, request)
+    context["is_coming"] |= is_analysing
+    return render(request, "submission/public.html", context)
 
 
 def protein(request: HttpRequest, pk: int) -> HttpResponse:
@@ -107,7 +111,7 @@ def protein(request: HttpRequest, pk: int) -> HttpResponse:
 def _extremes(evaluation: Evaluation, request: HttpRequest) -> dict[str, Any]:
     analyses = {
         f"{a.board.aspect_label} {a.board.knowledge}".removesuffix(" all"): a
-        for a in figures.analyses(evaluation, waits=False)
+        for a in evaluation.analyses.select_related("board")
     }
     shown = analyses.get(request.GET.get("board", "")) or next(iter(analyses.values()), None)
     if not shown:

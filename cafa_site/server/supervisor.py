@@ -15,6 +15,7 @@ from django.db import connection
 from assessment.jobs import job_queue, monitoring, outages, runner, scratch
 from assessment.models import Queue, Worker
 from assessment.storage import disk_space
+from assessment.usecases.evaluations import orders
 from assessment.usecases.submissions import pieces, quotas
 from cafa_site.server import broker, children
 from cafa_site.server.watchdog import Watchdog
@@ -57,6 +58,7 @@ class Supervisor:
             scratch.remove_unused: 5,
             disk_space.trim_copies: 60,
             pieces.sweep: 60,
+            orders.sweep: 60,
             quotas.sweep: 3600,
             broker.prune: 60,
         }

@@ -23,7 +23,7 @@ class Limits(dict):
 JOB_SECONDS = Limits(usual.JOB_SECONDS)
 JOB_HANDLERS = usual.JOB_HANDLERS | {
     "score": f"{__name__}.score",
-    "resamples": f"{__name__}.resamples",
+    "board intervals": f"{__name__}.intervals",
     "baseline": f"{__name__}.baseline",
 }
 MIDDLEWARE = [*usual.MIDDLEWARE, f"{__name__}.middleware"]
@@ -65,11 +65,11 @@ def score(claim):
     scores.score_submission(claim)
 
 
-def resamples(claim):
-    from assessment.usecases.evaluations.intervals import resample_for_leaderboard
+def intervals(claim):
+    from assessment.usecases.evaluations.intervals import resample_for_board
 
     gate("resampling")
-    resample_for_leaderboard(claim)
+    resample_for_board(claim)
 
 
 def baseline(claim):

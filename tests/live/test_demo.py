@@ -42,6 +42,14 @@ def test_pages_say_that_intervals_are_coming_and_fill_them_in(site, page):
     url = f"{site.url}/api/v1/challenges/demo/compare/?metric=nsmin&first={{}}&second={{}}"
     assert eventually(lambda: requests.get(url.format(*sides), timeout=60).ok)
 
+    site.python("Analysis.objects.all().delete()")
+    evaluation = next(iter(site.rows("demo").values()))["evaluation"]
+    page.goto(f"{site.url}/evaluations/{evaluation}/")
+    expect(page.locator("#extremes")).to_contain_text("Best and worst")
+    page.get_by_role("link", name="Analyses").click()
+    expect(page.locator("#frequency .legend")).to_contain_text("Naive")
+    expect(page.locator("#coming")).to_be_hidden()
+
 
 def test_clients_that_do_not_hang_up_delay_nobody(site):
     with ExitStack() as stack:

@@ -41,8 +41,8 @@ class Resampler:
         return cls(seed, len(members), places)
 
     @cached_property
-    def _identity(self) -> tuple[int, bytes]:
-        return self.seed, sha256(self.places.tobytes()).digest()
+    def _identity(self) -> tuple[int, int, bytes]:
+        return self.seed, self.size, sha256(self.places.tobytes()).digest()
 
     # Every method meets the same draws, and for a sparse one they are nearly all the work.
     @cached(

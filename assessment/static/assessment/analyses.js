@@ -42,4 +42,4 @@ if (keywords.length) {
 }
 
 // Which figures there are depends on what was still coming.
-addEventListener("htmx:afterSettle", () => document.getElementById("coming") || location.reload());
+addEventListener("htmx:afterSettle", () => document.getElementById("coming").hidden && location.reload());

@@ -1,10 +1,11 @@
 """Challenge folders as zip files."""
 
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from threading import Lock
 from zipfile import ZipFile, ZipInfo
 
+from django.conf import settings
 from django.utils.text import slugify
 from zipstream import ZipStream
 
@@ -14,7 +15,6 @@ from assessment.usecases import access
 from assessment.usecases.leaderboards import listing
 
 _NOT_FOR_SCORING = ("train_sequences", "train_terms", "example")
-_one_extract_at_a_time = Lock()
 _README = """\
 {title}, benchmark {number}
 
@@ -51,6 +51,8 @@ def participants_folder(challenge: Challenge, user: access.Viewer) -> Path | Non
 
 def bundle(benchmark: Benchmark, user: access.Viewer) -> Iterator[bytes]:
     """The truth, with the predictions that their teams share, and those of the user's own team."""
+    from assessment.usecases.evaluations.extracts import extract  # loads the scorer
+
     challenge = benchmark.challenge
     top = f"{challenge.slug}-benchmark-{benchmark.number}"
     readable = access.predictions(user).filter(benchmark=benchmark)
@@ -69,24 +71,19 @@ def bundle(benchmark: Benchmark, user: access.Viewer) -> Iterator[bytes]:
             name = f"{one.submission}-{slugify(one.method_name)}"
             if one.submission not in shared:
                 notes.append(f"{name}: its team does not share its predictions.\n")
-            elif (path := _rows_for(benchmark, shared[one.submission])).stat().st_size:
-                archive.add_path(path, f"{top}/predictions/{name}.parquet")
-            else:
-                notes.append(f"{name}: it covers no protein.\n")
+                continue
+            with tempfile.TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as scratch:
+                try:
+                    path = extract(shared[one.submission], benchmark, Path(scratch))
+                except FileNotFoundError:
+                    notes.append(f"{name}: the site has lost its file.\n")
+                    continue
+                if path:
+                    archive.add_path(path, f"{top}/predictions/{name}.parquet")
+                    yield from archive.all_files()
+                else:
+                    notes.append(f"{name}: it covers no protein.\n")
         archive.add(readme + "".join(["\nLeft out:\n"] * bool(notes) + notes), f"{top}/README.txt")
         yield from archive.finalize()
 
     return content()
-
-
-def _rows_for(benchmark: Benchmark, submission: Submission) -> Path:
-    """A submission's rows for the benchmark's proteins, or an empty file if it has none."""
-    from assessment.usecases.evaluations.extracts import write_extract  # loads the scorer
-
-    def extract(draft: Path) -> None:
-        with _one_extract_at_a_time:
-            disk_space.require_room(submission.parsed.size)
-            write_extract(draft, submission, benchmark)
-
-    identity = repr([submission.parsed.name, benchmark.pk, benchmark.created])
-    return disk_space.copy_made_once(identity, "predictions.parquet", extract)

@@ -4,26 +4,32 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from assessment.formats.text.layout import excerpt
 from assessment.jobs.runner import Claim
 from assessment.models import Analysis, Challenge, Evaluation
+from assessment.models.bulk import one_of
 from assessment.scoring import breakdown
 from assessment.scoring.benchmark import Board
 from assessment.scoring.errors import InputError
+from assessment.scoring.measurement import Measurement
 from assessment.scoring.names import Names
 from assessment.scoring.protocol import ALL
+from assessment.scoring.terms.annotations import Annotations
 from assessment.scoring.terms.aspects import OVERALL, aspect_label
 from assessment.scoring.terms.subgraph import subgraph
 from assessment.usecases.challenges.drafts import stored_file
 from assessment.usecases.evaluations import orders
-from assessment.usecases.evaluations.inputs import ScoringInputs, load, measure
+from assessment.usecases.evaluations.inputs import ScoringInputs, load, load_as_published, measure
 from assessment.usecases.leaderboards import listing
 
 
 def analyse(claim: Claim) -> None:
     evaluation = Evaluation.objects.get(pk=claim.job.arguments["evaluation"])
-    loaded = load(benchmark := evaluation.benchmark)
-    found = list(_analyses(evaluation, loaded)) if listing.listing_of(evaluation) else []
+    loaded = load_as_published(benchmark := evaluation.benchmark)
+    is_wanted = listing.listing_of(evaluation) and not evaluation.analyses.exists()
+    found = list(_analyses(evaluation, loaded)) if is_wanted else []
     with claim.finishing():
         benchmark.challenge.lock()
         # If identities have come meanwhile, it is ordered again.
@@ -44,13 +50,13 @@ def _analyses(evaluation: Evaluation, loaded: ScoringInputs) -> Iterator[Analysi
 
 
 def add_identities(challenge: Challenge, path: Path) -> None:
-    """Call this inside a transaction. Analyses are then made anew."""
+    """Call this inside a transaction. The listed methods' analyses are then made anew."""
     data = stored_file("identities", path)
     data.challenge = challenge
     challenge.lock()
     data.save()
     for benchmark in challenge.benchmarks.all():
-        Analysis.objects.filter(evaluation__benchmark=benchmark).delete()
+        Analysis.objects.filter(evaluation__in=one_of(listing.roster_of(benchmark).listed)).delete()
         orders.plan_default_boards(benchmark)
 
 
@@ -77,7 +83,11 @@ def protein_graph(
         if s.board.knowledge == ALL or group in s.board.knowledge
     )
     tau = next(taus, None) or 0.5
-    measurement = measure(evaluation.submission, benchmark, Names([target] * with_predictions))
+    if with_predictions:
+        measurement = measure(evaluation.submission, benchmark, Names([target]))
+    else:
+        no_rows = np.zeros(0, np.int32)
+        measurement = Measurement(benchmark, Annotations.from_rows(Names([]), no_rows, no_rows))
     predicted = measurement.pairs(aspect).matches.predicted.take(place)
     terms = subgraph(ontology, truth.truth.take(place), predicted, tau)
     if not with_predictions:

@@ -14,7 +14,7 @@ from assessment.usecases.evaluations.inputs import as_scored, load_as_published,
 from assessment.usecases.leaderboards.listing import listing_of
 
 
-def add_intervals(claim: Claim) -> None:
+def resample_for_method(claim: Claim) -> None:
     """For a method's own page. Nothing is compared there, so no resamples are kept."""
     scores = list(_scores().filter(pk__in=claim.job.arguments["scores"], is_resampled=False))
     found = list(_resample(scores)) if scores and listing_of(scores[0].evaluation) else []
@@ -23,7 +23,7 @@ def add_intervals(claim: Claim) -> None:
             _store_interval(score, values)
 
 
-def resample_for_leaderboard(claim: Claim) -> None:
+def resample_for_board(claim: Claim) -> None:
     """One score's interval and, if a `leader` is named, whether it ties with that score.
 
     It does if the 95% interval of their paired margin holds 0.

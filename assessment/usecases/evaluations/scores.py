@@ -50,6 +50,8 @@ def score_submission(claim: Claim) -> None:
         if scored:
             _store(*scored)
         challenge.lock()  # as late as can be, since every worker needs it
+        if benchmark:
+            orders.plan_default_boards(benchmark)
         set_state(job, SubmissionState.SCORED if scored else SubmissionState.ACCEPTED)
         for other in () if named else challenge.benchmarks.filter(is_superseded=False):
             if other != benchmark:
@@ -106,4 +108,3 @@ def _live_scores(measurement: Measurement) -> dict[str, float]:
 def _store(evaluation: Evaluation, scores: list[_ScoreRow]) -> None:
     evaluation.save()
     insert_rows(Score, ("evaluation", *_SCORE_COLUMNS), ((evaluation.pk, *row) for row in scores))
-    orders.plan_default_boards(evaluation.benchmark)

@@ -96,7 +96,9 @@ def head_to_head(
                 f"{entry.listing.label} has no intervals yet. Try again in a moment."
             )
         if entry.score.pk not in found:
-            raise InputError(f"Resampling {entry.listing.label} failed. An organiser can retry it.")
+            raise InputError(
+                f"Resampling {entry.listing.label} failed. The organisers can see why."
+            )
     ours, theirs = ([found[entry.score.pk] for entry in side] for side in (first, second))
     if outcome := compare(selection.metric, ours, theirs):
         return outcome
@@ -125,10 +127,9 @@ def grid(selection: Selection, entries: Sequence[Entry], waits: bool) -> Grid:
 def _order_resamples(selection: Selection, entries: Sequence[Entry], waits: bool) -> bool:
     """Gives whether some are still coming."""
 
-    def is_settled() -> bool:
+    def lacking() -> list[orders.Order]:
         kept = resamples.which_are_kept(entry.score.pk for entry in entries)
-        lacking = {e.score.pk: e for e in entries if e.score.pk not in kept}
-        placed = [uncertainty.resampling(selection, e, None, 0) for e in lacking.values()]
-        return not orders.are_coming(selection.benchmark, placed)
+        absent = {e.score.pk: e for e in entries if e.score.pk not in kept}
+        return [uncertainty.resampling(selection, entry, None, 0) for entry in absent.values()]
 
-    return not (orders.wait_until(is_settled) if waits else is_settled())
+    return orders.is_coming(selection.benchmark, lacking, waits)

@@ -17,7 +17,7 @@ def prepare(claim: Claim) -> None:
         unanalysed |= {entry.listing.evaluation: entry.listing for entry in shown}
         placed += [
             order._replace(priority=orders.AHEAD_OF_TIME + order.priority)
-            for _, order in uncertainty.lacking(selected, entries, shown)
+            for order in uncertainty.lacking(selected, entries, shown)
         ]
     analysed = Analysis.objects.filter(evaluation__in=unanalysed).values_list("evaluation")
     for (evaluation,) in set(analysed):

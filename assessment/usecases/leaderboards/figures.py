@@ -75,20 +75,20 @@ def ask_for_bins(selection: Selection, entries: Sequence[Entry], waits: bool) ->
     return _ask_for_analyses(selection.benchmark, wanted, waits)
 
 
-def analyses(evaluation: Evaluation, waits: bool) -> list[Analysis]:
-    _ask_for_analyses(evaluation.benchmark, list(filter(None, [listing_of(evaluation)])), waits)
-    return list(evaluation.analyses.select_related("board"))
+def ask_for_extremes(evaluation: Evaluation, waits: bool) -> bool:
+    """Gives whether they are still coming."""
+    listed = listing_of(evaluation)
+    return _ask_for_analyses(evaluation.benchmark, [listed] if listed else [], waits)
 
 
 def _ask_for_analyses(benchmark: Benchmark, wanted: Sequence[Listing], waits: bool) -> bool:
-    def is_settled() -> bool:
-        made = Analysis.objects.filter(evaluation__in=[one.evaluation for one in wanted])
+    def lacking() -> list[orders.Order]:
+        made = Analysis.objects.filter(evaluation__in=one_of(one.evaluation for one in wanted))
         analysed = set(made.values_list("evaluation", flat=True))
-        lacking = (one for one in wanted if one.evaluation not in analysed)
-        placed = orders.analyses(benchmark, lacking, orders.ASKED_ANALYSIS)
-        return not orders.are_coming(benchmark, placed)
+        absent = (one for one in wanted if one.evaluation not in analysed)
+        return orders.analyses(benchmark, absent, orders.ASKED_ANALYSIS)
 
-    return not (orders.wait_until(is_settled) if waits else is_settled())
+    return orders.is_coming(benchmark, lacking, waits)
 
 
 def _named(entry: Entry) -> Row:

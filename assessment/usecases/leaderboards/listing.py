@@ -85,7 +85,8 @@ class Roster:
         if all(upload.pk in self._latest_evaluation for upload in self._uploads):
             return []
         jobs = Job.objects.filter(challenge=self._challenge, kind="score")
-        unreadable = set(jobs.filter(UNREADABLE_FILE).values_list("submission", flat=True))
+        failed = jobs.filter(UNREADABLE_FILE, state=JobState.FAILED)
+        unreadable = set(failed.values_list("submission", flat=True))
         waiting = set(jobs.filter(state__in=OPEN_STATES).values_list("submission", flat=True))
         readable = [upload for upload in self._uploads if upload.pk not in unreadable]
         read = [upload for upload in readable if upload.state in READ_STATES]

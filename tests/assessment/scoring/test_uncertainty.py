@@ -52,3 +52,11 @@ def test_the_quick_verdict_is_that_of_the_interval(losses):
         comparison.is_tied("fmax", first, second)
         is not comparison.compare("fmax", [first], [second]).is_decisive
     )
+
+
+def test_a_board_without_the_last_protein_has_draws_of_its_own():
+    whole, without_last = (Resampler(0, size, np.arange(5, dtype=np.int32)) for size in (5, 4))
+    for resampler in (whole, without_last):
+        counts = resampler.multiplicity(slice(0, 3))
+        assert counts.shape == (3, resampler.size)
+        assert set(counts.sum(axis=1)) == {resampler.size}

@@ -1,18 +1,21 @@
 """Intervals, ties and comparisons are worked out for what is looked at."""
 
 from datetime import timedelta
+from io import BytesIO
 from threading import BoundedSemaphore
+from zipfile import ZipFile
 
+import polars as pl
 import pytest
 from django.db import OperationalError, connection
 from django.db.models import F
 from django.test.utils import CaptureQueriesContext
 
 from assessment.jobs import monitoring, runner
-from assessment.models import Evaluation, Job, Resamples, Score, Submission
+from assessment.models import Board, Evaluation, Job, Resamples, Score, Submission
 from assessment.scorer import Scorer, compare
 from assessment.storage import store
-from assessment.usecases.evaluations import orders, resamples
+from assessment.usecases.evaluations import extracts, orders, resamples
 from assessment.usecases.evaluations.orders import wait_until
 from assessment.usecases.submissions import eligibility
 from tests import small
@@ -22,7 +25,7 @@ API = "/api/v1/challenges/small"
 FILES = {"choosy": small.table([("T1", 4, 1)]), "poor": small.POOR, "best": small.PERFECT}
 
 
-def waiting(kind="resamples"):
+def waiting(kind="board intervals"):
     return Job.objects.filter(kind=kind, state="queued")
 
 
@@ -156,7 +159,7 @@ def test_following_an_upload_orders_nothing_but_waiting_for_its_intervals_does(u
         return [score["low"] for score in scores if score["metric"] == "smin" and score["value"]]
 
     url = upload(small.POOR)["url"]
-    assert not waiting("intervals")
+    assert not waiting("method intervals")
     Evaluation.objects.update(created=F("created") - timedelta(seconds=10))
     assert set(lows()) == {None}
     kept = Resamples.objects.count()
@@ -186,6 +189,7 @@ def test_without_a_worker_a_comparison_says_that_it_is_not_ready(uploaded, clien
     answer = client.get(f"{API}/compare/", sides)
     assert (answer.status_code, "Try again in a moment" in answer.text) == (400, True)
     assert client.get(f"{API}/grid/", {"metric": "smin"}).json() == {"results": [], "waiting": True}
+    assert client.get(f"{API}/grid/", {"metric": "smin", "format": "csv"}).status_code == 400
 
 
 def test_a_request_waits_for_a_worker_but_not_for_ever_and_not_in_any_number(db, monkeypatch):
@@ -217,3 +221,47 @@ def test_a_board_is_shown_while_nothing_can_be_written(uploaded, board, monkeypa
 
     monkeypatch.setattr(Job.objects, "bulk_create", refuse)
     assert len(board(metric="smin")) == 4
+
+
+def test_failed_rows_do_not_keep_later_ones_waiting(uploaded, board, challenge):
+    board(metric="smin")
+    wanted = [orders.Order(*row) for row in waiting().values_list(*orders.Order._fields)]
+    waiting().filter(priority__lt=2).update(state="failed")
+    waiting().delete()
+    assert [one.priority for one in orders.place(challenge.benchmarks.get(), wanted, 1)] == [2]
+    assert waiting().get().priority == 2
+
+
+def test_a_truth_that_reads_otherwise_stops_all_orders(uploaded, board, work):
+    Board.objects.update(proteins=F("proteins") + 1)
+    board(metric="smin")
+    work()
+    assert all("no longer reads" in job.error for job in Job.objects.filter(state="failed"))
+    assert {row["low"] for row in board(metric="smin").values()} == {None}
+    board(metric="nsmin")
+    assert not waiting()
+
+
+def test_orders_are_forgotten_a_day_after_they_were_met(uploaded):
+    count = Job.objects.count()
+    orders.sweep()
+    assert Job.objects.count() == count
+    Job.objects.update(finished=F("finished") - timedelta(hours=25))
+    orders.sweep()
+    kinds = set(Job.objects.values_list("kind", flat=True))
+    assert "score" in kinds
+    assert not kinds & {"board intervals", "analysis"}
+
+
+def test_a_bundle_names_the_file_that_the_site_has_lost(uploaded, owner):
+    store().delete(Submission.objects.get(pk=uploaded["poor"]).parsed.name)
+    bundle = ZipFile(BytesIO(owner.get("/challenges/small/benchmarks/1/bundle.zip").getvalue()))
+    assert b"poor: the site has lost" in bundle.read("small-benchmark-1/README.txt")
+    assert f"small-benchmark-1/predictions/{uploaded['best']}-best.parquet" in bundle.namelist()
+
+
+def test_a_large_extract_is_put_together_from_parts(uploaded, challenge, tmp_path, monkeypatch):
+    monkeypatch.setattr(extracts, "_ROWS_AT_ONCE", 2)
+    best = Submission.objects.get(pk=uploaded["best"])
+    rows = pl.read_parquet(extracts.extract(best, challenge.benchmarks.get(), tmp_path)).rows()
+    assert sorted(small.table(rows).splitlines()) == sorted(small.PERFECT.splitlines())
