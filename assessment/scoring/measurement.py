@@ -225,7 +225,7 @@ class Measurement:
                 aspect,
                 lambda matches, piece: Tally.of(matches, truth.take(piece), weights, thresholds),
             )
-            self._tallies[aspect] = Tally.join(list(tallies))
+            self._tallies[aspect] = Tally.join(thresholds, tallies)
         return self._tallies[aspect]
 
     def pairs(self, aspect: str) -> Pairs:
@@ -236,7 +236,7 @@ class Measurement:
             ):
                 self._pairs_by_aspect.clear()
             truth = self.benchmark.aspects[aspect]
-            pieces = list(self._in_pieces(aspect, lambda matches, _: matches))
+            pieces = self._in_pieces(aspect, lambda matches, _: matches)
             matches = Matches.join(truth.truth.proteins, pieces)
             self._pairs_by_aspect[aspect] = Pairs(matches, truth, self.benchmark.protocol)
         return self._pairs_by_aspect[aspect]

@@ -91,6 +91,10 @@ def worker(queue: str, concurrency: int, watchdog_pipe: int) -> Child:
     # Celery's warning against running as root is worth printing once, not for each queue.
     quiet = ["-Wignore:You're running the worker"] * (queue != Queue.SCORING)
     celery = ["-m", "celery", "--app=cafa_site.celery", "--quiet", "worker"]
-    # Training shares its cores, and threads that spin would waste its turn on them.
-    tuning = {"OMP_WAIT_POLICY": "PASSIVE"} if queue == Queue.TRAINING else {}
+    # Training shares its cores, and threads that spin would waste its turn on them. Elsewhere,
+    # glibc would keep freed arrays of up to 32 MB, which adds a sixth to a large job's memory.
+    is_training = queue == Queue.TRAINING
+    tuning = (
+        {"OMP_WAIT_POLICY": "PASSIVE"} if is_training else {"MALLOC_MMAP_THRESHOLD_": "2000000"}
+    )
     return Child(queue, [*quiet, *celery, *options], watchdog_pipe, signal.SIGKILL, tuning)

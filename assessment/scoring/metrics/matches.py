@@ -1,11 +1,11 @@
 """Lay propagated predictions beside the truth."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
-from assessment.scoring.arrays import Bytes, Floats, Ints, Mask
+from assessment.scoring.arrays import Bytes, Floats, Ints, Mask, joined
 from assessment.scoring.compiled import index, kernel
 from assessment.scoring.names import Names
 from assessment.scoring.terms.annotations import Annotations
@@ -42,11 +42,14 @@ class Matches:
         )
 
     @classmethod
-    def join(cls, proteins: Names, parts: Sequence["Matches"]) -> "Matches":
-        return cls(
-            Annotations.join(proteins, [part.predicted for part in parts]),
-            np.concatenate([part.is_correct for part in parts]),
+    def join(cls, proteins: Names, parts: Iterable["Matches"]) -> "Matches":
+        """Join what `of` gave for consecutive pieces of `proteins`."""
+        sizes, terms, scores, is_correct = joined(
+            (part.predicted.sizes, part.predicted.terms, part.predicted.scores, part.is_correct)
+            for part in parts
         )
+        ends = sizes.cumsum()
+        return cls(Annotations(proteins, ends - sizes, ends, terms, scores), is_correct)
 
     def take(self, positions: Ints | slice) -> "Matches":
         return Matches(self.predicted.take(positions), self.is_correct)

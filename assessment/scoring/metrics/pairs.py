@@ -109,9 +109,9 @@ class Pairs:
             rows = (source.starts, source.ends, source.terms, own_ranks)
             size = _add_keys(rows, last_keys, protein_bits, keys, size)
         (keys := keys[:size]).sort()
-        columns = np.empty((2, size), np.int32)
-        _split_keys(keys, protein_bits, rank_bits, *columns)
-        return TermRankings(frequent, np.searchsorted(keys, first_keys), *columns)
+        offsets, halves = np.searchsorted(keys, first_keys), keys.view(np.int32).reshape(-1, 2)
+        _split_keys(keys, protein_bits, rank_bits, halves)
+        return TermRankings(frequent, offsets, *halves.T)
 
 
 @kernel
@@ -172,7 +172,9 @@ def _add_keys(
 
 
 @kernel
-def _split_keys(keys: Ints, protein_bits: int, rank_bits: int, proteins: Ints, ranks: Ints) -> None:
+def _split_keys(keys: Ints, protein_bits: int, rank_bits: int, halves: Ints) -> None:
+    """Each key's protein and rank take its place in memory."""
     for entry in range(len(keys)):
-        proteins[entry] = ~keys[entry] & ((1 << protein_bits) - 1)
-        ranks[entry] = ~keys[entry] >> protein_bits & ((1 << rank_bits) - 1)
+        key = ~keys[entry]
+        halves[entry, 0] = key & ((1 << protein_bits) - 1)
+        halves[entry, 1] = key >> protein_bits & ((1 << rank_bits) - 1)

@@ -1,12 +1,12 @@
 """Count each protein's true and false positives at every threshold, and sum them over proteins."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from assessment.scoring.arrays import Floats, Ints, Mask
+from assessment.scoring.arrays import Floats, Ints, Mask, joined
 from assessment.scoring.compiled import index, kernel
 from assessment.scoring.metrics.matches import Matches
 from assessment.scoring.terms.annotations import Annotations
@@ -81,14 +81,13 @@ class Tally:
         return cls(threshold_count, covered, totals, offsets, thresholds[used], counts[used])
 
     @classmethod
-    def join(cls, parts: Sequence["Tally"]) -> "Tally":
+    def join(cls, threshold_count: int, parts: Iterable["Tally"]) -> "Tally":
+        covered, totals, steps, thresholds, counts = joined(
+            (part.covered, part.totals, np.diff(part.offsets), part.thresholds, part.counts)
+            for part in parts
+        )
         return cls(
-            parts[0].threshold_count,
-            np.concatenate([part.covered for part in parts]),
-            np.concatenate([part.totals for part in parts]),
-            np.cumsum(np.concatenate([[0], *(np.diff(part.offsets) for part in parts)])),
-            np.concatenate([part.thresholds for part in parts]),
-            np.concatenate([part.counts for part in parts]),
+            threshold_count, covered, totals, np.append(0, steps.cumsum()), thresholds, counts
         )
 
     def sums(self, groups: Sequence[Ints]) -> tuple[Sums, Totals]:
