@@ -71,7 +71,8 @@ class Competition:
         self._jobs()
         self.at_first = self._stored()
         print(f"{len(self.boards)} boards. One upload at a time, by kind of job:")
-        for number, size in enumerate((3, "usual", "large"), 1):
+        sizes: list[int | str] = [3, "usual", "large"]
+        for number, size in enumerate(sizes, 1):
             self.watch.reset()
             self._send(number, size)
             label = f"{size} rows" if size == 3 else _rows(self.inputs, str(size))

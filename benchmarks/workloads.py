@@ -155,7 +155,7 @@ class Workloads:
 
 
 def scores(count: int, random: np.random.Generator) -> Floats:
-    return np.ceil(random.beta(0.7, 2, count) * 1000).clip(1) / 1000
+    return np.asarray(np.ceil(random.beta(0.7, 2, count) * 1000).clip(1) / 1000)
 
 
 def _unpacked(source: Path, path: Path) -> Path:

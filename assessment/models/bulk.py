@@ -52,4 +52,4 @@ class RawRows:
         return len(self._raw)
 
     def __iter__(self) -> Iterator[Sequence[Any]]:
-        return iter(self._compiler.results_iter([self._raw]))
+        yield from self._compiler.results_iter([self._raw])

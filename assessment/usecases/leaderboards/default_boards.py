@@ -4,13 +4,14 @@ from assessment.jobs.runner import Claim
 from assessment.models import Analysis, Benchmark
 from assessment.usecases.evaluations import orders
 from assessment.usecases.leaderboards import figures, ranking, selection, uncertainty
+from assessment.usecases.leaderboards.listing import Listing
 from assessment.usecases.leaderboards.paging import PAGE_ROWS
 
 
 def prepare(claim: Claim) -> None:
     """Order what the first page of each leaderboard that the protocol ranks by will show."""
     benchmark, placed = Benchmark.objects.get(pk=claim.job.arguments["benchmark"]), []
-    unanalysed = {}
+    unanalysed: dict[int, Listing] = {}
     for selected in selection.ranked_by_protocol(benchmark):
         entries = ranking.ranked_entries(selected)
         shown = figures.on_page(entries, entries[:PAGE_ROWS])
