@@ -17,14 +17,12 @@ from tests.live.servers import Site, eventually, running_services
 ROOT = Path(__file__).parents[2]
 # Locks, storage and the largest queries. Running all of the server's tests twice takes too long.
 MAIN_SERVER_TESTS = [
-    *(f"tests/assessment/{name}" for name in ("admin/test_admin.py", "jobs", "storage", "views")),
-    *(
-        f"tests/assessment/api/test_{name}.py"
-        for name in ("leaderboards", "submissions", "uploads")
-    ),
+    *(f"tests/assessment/{name}" for name in ("admin/test_admin.py", "jobs", "storage")),
+    *(f"tests/assessment/views/test_{name}.py" for name in ("downloads", "paging")),
+    "tests/assessment/api/test_uploads.py",
     "tests/assessment/usecases/leaderboards/test_intervals.py",
-    *(f"tests/assessment/usecases/submissions/test_{name}.py" for name in ("quotas", "standings")),
-    *("tests/cafa_site/test_accounts.py", "tests/predictors/site/test_mirror.py"),
+    "tests/assessment/usecases/submissions/test_quotas.py",
+    "tests/predictors/site/test_mirror.py",
 ]
 ALL_SERVER_TESTS = [
     *(

@@ -34,8 +34,10 @@ def resampled(**where):
 
 
 @pytest.fixture
-def uploaded(upload):
-    return {name: upload(content, name)["id"] for name, content in FILES.items()}
+def uploaded(upload, work):
+    numbers = {name: upload(content, name, wait=False)["id"] for name, content in FILES.items()}
+    work()
+    return numbers
 
 
 def test_only_the_boards_that_rank_are_resampled_ahead_of_time(uploaded, board):
