@@ -28,6 +28,8 @@ LONGEST = (
     "test_participant",
     "test_demo",
     "test_installing",
+    "test_upgrades",
+    "test_backups",
 )
 
 

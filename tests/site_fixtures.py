@@ -13,6 +13,16 @@ from django.utils import timezone
 from tests import releases
 
 INPUTS = {"ontology": "go.obo", "t0": "t0.gaf", "targets": "targets.fasta"}
+# They look at no interval or analysis, whose jobs would take most of their time.
+WITHOUT_INTERVALS = (
+    "tests/assessment/usecases/submissions/",
+    "tests/assessment/usecases/test_ranking_machine.py",
+    "tests/assessment/usecases/challenges/test_cutoffs.py",
+    "tests/assessment/usecases/leaderboards/test_live.py",
+    "tests/assessment/api/test_uploads.py",
+    "tests/assessment/views/test_paging.py",
+    "tests/assessment/views/test_downloads.py",
+)
 
 
 @pytest.fixture
@@ -32,7 +42,7 @@ def work_instead_of_waiting(is_ready):
 
 
 @pytest.fixture
-def work(db, monkeypatch):
+def work(db, monkeypatch, request):
     from assessment.jobs import runner
 
     monkeypatch.setattr("assessment.usecases.evaluations.scores.RESAMPLES", 400)
@@ -44,7 +54,8 @@ def work(db, monkeypatch):
 
     def work():
         for queue in ("building", "training", "scoring", "analysis", "mail"):
-            runner.work(queue)
+            if queue != "analysis" or not request.node.nodeid.startswith(WITHOUT_INTERVALS):
+                runner.work(queue)
 
     return work
 

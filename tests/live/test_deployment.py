@@ -20,7 +20,14 @@ MAIN_SERVER_TESTS = [
     *(f"tests/assessment/{name}" for name in ("admin/test_admin.py", "jobs", "storage")),
     *(f"tests/assessment/views/test_{name}.py" for name in ("downloads", "paging")),
     "tests/assessment/api/test_uploads.py",
-    "tests/assessment/usecases/leaderboards/test_intervals.py",
+    *(
+        f"tests/assessment/usecases/leaderboards/test_intervals.py::test_{name}"
+        for name in (
+            "the_first_rows_of_every_reader_go_first_and_the_queue_is_bounded",
+            "comparisons_are_the_same_once_the_cache_has_lost_their_resamples",
+            "a_bundle_names_the_file_that_the_site_has_lost",
+        )
+    ),
     "tests/assessment/usecases/submissions/test_quotas.py",
     "tests/predictors/site/test_mirror.py",
 ]

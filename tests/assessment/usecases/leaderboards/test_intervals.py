@@ -204,7 +204,9 @@ def test_a_request_waits_for_a_worker_but_not_for_ever_and_not_in_any_number(db,
 
 
 def test_a_lost_file_fails_its_own_job_once_however_often_it_is_read(uploaded, board, work, client):
-    store().delete(Submission.objects.get(pk=uploaded["poor"]).parsed.name)
+    copy = store().local_path(name := Submission.objects.get(pk=uploaded["poor"]).parsed.name)
+    store().delete(name)
+    copy.unlink(missing_ok=True)  # of a bucket's file
     for _ in range(4):
         board(metric="smin")
         Job.objects.update(not_before=None)
