@@ -237,7 +237,7 @@ def compare(
         raise InputError("Each side needs a method, and all must come from the same Scorer.")
     benchmark = sides[0][0]._benchmark
     metric = metric or benchmark.protocol.rank_by
-    choices = [name for name in benchmark.metrics if name != "auprc"]
+    choices = [name for name in benchmark.metrics if METRICS[name].has_interval]
     if metric not in choices:
         raise InputError(
             f"Methods cannot be compared on {metric!r} here. Use {', '.join(choices)}."

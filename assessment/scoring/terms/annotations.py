@@ -1,13 +1,13 @@
 """The scorer's central type: each protein's terms, with scores."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
 import polars as pl
 
-from assessment.scoring.arrays import Floats, Ints, Mask
+from assessment.scoring.arrays import Floats, Ints, Mask, joined
 from assessment.scoring.compiled import index, kernel
 from assessment.scoring.names import ABSENT, Names
 from assessment.scoring.terms.ontology import Ontology
@@ -46,22 +46,17 @@ class Annotations:
         first, second = next(rest), next(rest, None)
         if second is None:
             return first
-        names, starts, ends, terms, scores = [], [], [], bytearray(), bytearray()
-        shift = 0
-        for part in chain([first, second], rest):
-            names.append(part.proteins.series)
-            starts.append(part.starts + shift)
-            ends.append(part.ends + shift)
-            terms += np.ascontiguousarray(part.terms, np.int32).data
-            scores += np.ascontiguousarray(part.scores, np.float64).data
-            shift += len(part.terms)
-        return cls(
-            Names(pl.concat(names, rechunk=True)),
-            np.concatenate(starts),
-            np.concatenate(ends),
-            np.frombuffer(terms, np.int32),
-            np.frombuffer(scores, np.float64),
-        )
+        names = []
+
+        def columns() -> Iterator[tuple[Ints, Ints, Ints, Floats]]:
+            shift = 0
+            for part in chain([first, second], rest):
+                names.append(part.proteins.series)
+                yield part.starts + shift, part.ends + shift, part.terms, part.scores
+                shift += len(part.terms)
+
+        arrays = joined(columns())
+        return cls(Names(pl.concat(names, rechunk=True)), *arrays)
 
     @classmethod
     def join(cls, proteins: Names, parts: Sequence["Annotations"]) -> "Annotations":
