@@ -45,7 +45,7 @@ services:
 
   gpu-worker:
     <<: *worker
-    command: ["cafa", "worker", "--queue", "training"]
+    command: ["cafa", "worker", "--queue", "training", "--gpu"]
     profiles: ["gpu"]
     deploy:
       resources:

@@ -18,8 +18,7 @@ from transformers import AutoTokenizer, EsmModel
 from assessment.formats.challenge.folder import ChallengeFiles
 from cafa_site.cli.options import FOLDER
 from cafa_site.cli.output import print_table
-from predictors.esm.embedding import VIEWS, Embedder
-from predictors.esm.esm2 import LONGEST
+from predictors.esm.embedding import LONGEST, VIEWS, Embedder
 from predictors.esm.head import ESM
 from predictors.esm.pretrained import Pretrained
 from predictors.neural.hardware import Hardware

@@ -66,7 +66,7 @@ def _spread(items: Sequence[Item], count: int, size: Callable[[Item], int]) -> l
     return [ordered[int((number + 0.5) * len(ordered) / count)] for number in range(count)]
 
 
-def _measured(work: Callable[[], object], hardware: Hardware) -> tuple[float, float]:
+def measured(work: Callable[[], object], hardware: Hardware) -> tuple[float, float]:
     """Seconds and, on a GPU, the peak of its memory in gigabytes."""
     if not hardware.is_gpu:
         start = perf_counter()
@@ -81,7 +81,7 @@ def _measured(work: Callable[[], object], hardware: Hardware) -> tuple[float, fl
     return perf_counter() - start, torch.cuda.max_memory_allocated() / 1e9
 
 
-def _time_training(run: Run, batch_count: int) -> tuple[float, float]:
+def training_speed(run: Run, batch_count: int) -> tuple[float, float]:
     settings, random = run.settings, np.random.default_rng(0)
     sequences = encode(run.split.training.sequences)
     epoch = shuffled_batches(sequences, settings.length, settings.batch_size, random)
@@ -91,7 +91,7 @@ def _time_training(run: Run, batch_count: int) -> tuple[float, float]:
         return [run.step(padded(crops), run.training.labels(at)) for at, crops in batches]
 
     train(batches[:1])
-    seconds, gigabytes = _measured(lambda: train(batches), run.hardware)
+    seconds, gigabytes = measured(lambda: train(batches), run.hardware)
     return sum(len(at) for at, _ in batches) / seconds, gigabytes
 
 
@@ -112,7 +112,7 @@ def _time_prediction(run: Run, sequences: list[Ints]) -> tuple[float, float]:
             with hardware.mixed_precision():
                 network(residues).float().sigmoid().cpu()
 
-    seconds, gigabytes = _measured(literal if type(network) is LiteralTale else fused, hardware)
+    seconds, gigabytes = measured(literal if type(network) is LiteralTale else fused, hardware)
     return len(sequences) / seconds, gigabytes
 
 
@@ -130,7 +130,7 @@ def compare_forms(
             assert isinstance(run.network, Tale)
             run.network = literal_copy(run.network)
             run.optimizer = torch.optim.Adam(run.network.parameters(), fused=True)
-        results.append((_time_training(run, batches), _time_prediction(run, sequences)))
+        results.append((training_speed(run, batches), _time_prediction(run, sequences)))
     rows = []
     for step, literal, fused in zip(("training", "prediction"), *results, strict=True):
         row = {"aspect": aspect_label(split.training.aspect), "step": step}

@@ -70,8 +70,15 @@ class Claim:
 
 def work(queue: str, around: Surroundings = nullcontext) -> None:
     """Run jobs until the queue has none left."""
-    while claim := _once_the_database_answers(lambda: claim_next(queue)):
+    while work_once(queue, around):
+        pass
+
+
+def work_once(queue: str, around: Surroundings = nullcontext) -> bool:
+    """Whether there was a job."""
+    if claim := _once_the_database_answers(lambda: claim_next(queue)):
         run(claim, around)
+    return bool(claim)
 
 
 def claim_next(queue: str) -> Claim | None:

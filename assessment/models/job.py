@@ -78,5 +78,7 @@ class Job(models.Model):
 
 
 OPEN_STATES = (JobState.QUEUED, JobState.RUNNING)
+# A new process gives memory back, a GPU's too, and is the only cure for a fault of CUDA.
+ONE_JOB_PER_PROCESS = (Queue.BUILDING, Queue.TRAINING)
 # The one failure that is a team's own matter. Any other is the site's.
 UNREADABLE_FILE = models.Q(kind="score", is_input_at_fault=True, submission__parsed="")

@@ -46,6 +46,8 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except InputError as error:
             raise click.ClickException(str(error)) from None
+        except MemoryError as error:
+            raise click.ClickException(f"Out of memory. {error}".strip()) from None
         except OSError as error:
             if not error.filename and error.errno not in (errno.ENOSPC, errno.EDQUOT):
                 raise

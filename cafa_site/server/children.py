@@ -15,6 +15,7 @@ from celery.platforms import set_pdeathsig
 from django.conf import settings
 
 from assessment.models import Queue
+from assessment.models.job import ONE_JOB_PER_PROCESS
 
 logger = logging.getLogger(__name__)
 
@@ -86,8 +87,8 @@ def worker(queue: str, concurrency: int, watchdog_pipe: int) -> Child:
         *("--without-gossip", "--without-mingle", "--without-heartbeat"),
         f"--max-memory-per-child={_KEPT_KILOBYTES}",
     ]
-    if queue in (Queue.BUILDING, Queue.TRAINING):
-        options.append("--max-tasks-per-child=1")  # gives memory back, a GPU's too
+    if queue in ONE_JOB_PER_PROCESS:
+        options.append("--max-tasks-per-child=1")
     # Celery's warning against running as root is worth printing once, not for each queue.
     quiet = ["-Wignore:You're running the worker"] * (queue != Queue.SCORING)
     celery = ["-m", "celery", "--app=cafa_site.celery", "--quiet", "worker"]

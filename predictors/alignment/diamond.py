@@ -113,8 +113,8 @@ def _align(
         # Numbers for names, since DIAMOND cuts and parses headers by rules of its own.
         for file, sequences in (("queries.fasta", queries), ("subjects.fasta", subjects)):
             write_fasta(folder / file, ((str(n), residues) for n, residues in enumerate(sequences)))
-        _run(["makedb", "--in", "subjects.fasta", "--db", "subjects.dmnd"], watch, folder)
-        files = ["--db", "subjects.dmnd", "--query", "queries.fasta", "--out", "hits.tsv"]
+        # Not through `makedb`, which refuses a first protein that is spelled like DNA.
+        files = ["--db", "subjects.fasta", "--query", "queries.fasta", "--out", "hits.tsv"]
         # Otherwise DIAMOND refuses a peptide that happens to be spelled like DNA.
         _run(["blastp", *files, *FLAGS, *_FORMAT, "--ignore-warnings"], watch, folder)
         hits = pl.scan_csv(

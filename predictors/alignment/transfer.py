@@ -24,12 +24,13 @@ Rule: TypeAlias = Callable[[Hits, Examples], Annotations]
 
 def bit_score_shares(hits: Hits, examples: Examples) -> Annotations:
     """DIAMONDScore: of the bit score of all hits among `examples`, the share with each term."""
-    return transfer_terms(hits, hits.table["bits"].to_numpy(writable=True), examples)
+    return transfer_terms(hits, hits.table["bits"].to_numpy(writable=True), examples.annotations)
 
 
 def highest_identities(hits: Hits, examples: Examples) -> Annotations:
     """CAFA's BLAST rule: the highest identity of a hit with each term."""
-    return transfer_terms(hits, hits.table["identity"].to_numpy() / 100, examples, as_share=False)
+    identities = hits.table["identity"].to_numpy() / 100
+    return transfer_terms(hits, identities, examples.annotations, as_share=False)
 
 
 def aligned(search: Search, rule: Rule, examples: Examples) -> Predict:
@@ -61,13 +62,13 @@ def identities_to_training(task: Task) -> pl.DataFrame:
 
 
 def transfer_terms(
-    hits: Hits, weights: Floats, examples: Examples, as_share: bool = True
+    hits: Hits, weights: Floats, annotations: Annotations, as_share: bool = True
 ) -> Annotations:
     """A term's score is its share of the hits' weights, or else the highest weight that it has."""
-    known = examples.annotations.for_proteins(hits.subjects)
+    known = annotations.for_proteins(hits.subjects)
     subjects = hits.table["subject"].to_numpy(writable=True)
     first_hits = np.searchsorted(hits.table["query"].to_numpy(), np.arange(len(hits.queries) + 1))
-    term_count = int(known.terms.max()) + 1
+    term_count = int(known.terms.max(initial=0)) + 1
 
     def transfer(piece: slice) -> Annotations:
         queries = hits.queries.take(piece)

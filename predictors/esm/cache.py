@@ -66,8 +66,7 @@ class Embeddings:
         self._known: dict[str, tuple[Path, int]] = {}  # by digest: its shard, and its row there
 
     def cost(self, proteins: int) -> float:
-        shape = self.pretrained.shape
-        return proteins * shape.num_hidden_layers * shape.hidden_size**2 / 20_000
+        return proteins * self.pretrained.layers * self.pretrained.size**2 / 20_000
 
     def read(self, sequences: Iterable[str]) -> Vectors:
         """Call `prepare` with these sequences first. Only their rows are loaded."""
@@ -75,7 +74,7 @@ class Embeddings:
         for position, sequence in enumerate(sequences):
             shard, row = self._known[_digest(sequence)]
             wanted[shard].append((position, row))
-        shape = (sum(map(len, wanted.values())), len(VIEWS), self.pretrained.shape.hidden_size)
+        shape = (sum(map(len, wanted.values())), len(VIEWS), self.pretrained.size)
         values = torch.empty(shape, dtype=torch.float16)
         for shard, places in wanted.items():
             positions, rows = torch.tensor(places).T

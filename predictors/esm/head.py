@@ -46,7 +46,7 @@ class EsmSettings(Settings):
             self,
             language_model=pretrained.name,
             checksum=embedding_key(pretrained),
-            embedding_size=pretrained.shape.hidden_size,
+            embedding_size=pretrained.size,
         )
 
     def reader(self, hardware: Hardware, workspace: Path) -> Embeddings:

@@ -65,7 +65,7 @@ class Neighbours:
         table = pl.DataFrame({"query": queries.numpy(), "subject": subjects.flatten().numpy()})
         nearest = Hits(Names(records["protein"]), self.examples.proteins, table.cast(pl.Int32))
         weights = (cosines.double() / self.settings.temperature).softmax(dim=1)
-        return transfer_terms(nearest, weights.flatten().numpy(), self.examples)
+        return transfer_terms(nearest, weights.flatten().numpy(), self.examples.annotations)
 
     def _vectors(self, sequences: pl.Series) -> Tensor:
         values = self.embeddings.read(sequences).values[:, : VIEWS.index("terminus")]

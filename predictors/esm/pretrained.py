@@ -1,14 +1,15 @@
-"""Find an ESM-2 model, in a folder or on Hugging Face, and load it.
+"""Find a protein language model, in a folder or on Hugging Face, and load it with `transformers`.
 
-Only config.json and safetensors files are read, so loading runs no code from the model.
+Weights are read from safetensors files alone, and no code from the model is run.
 """
 
 import hashlib
 import json
 import os
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import torch
 from huggingface_hub import hf_hub_download
@@ -19,63 +20,72 @@ from huggingface_hub.errors import (
     RemoteEntryNotFoundError,
     RepositoryNotFoundError,
 )
-from safetensors import SafetensorError
-from safetensors.torch import load_file
+from transformers import AutoConfig, AutoModel, AutoModelForTextEncoding
+from transformers.utils import logging
 
 from assessment.scoring.errors import InputError
 from predictors.core.workspace import fingerprint
-from predictors.esm.attention import ROWS, rotations, usual_frequencies
-from predictors.esm.esm2 import LONGEST, Esm2, Shape
-from predictors.neural.checkpoints import Weights
 
-_OUTER_NAMES = {"embedding": "embeddings.word_embeddings", "norm": "encoder.emb_layer_norm_after"}
-_LAYER_NAMES = {
-    "attention_norm": ["attention.LayerNorm"],
-    "project": [f"attention.self.{part}" for part in ("query", "key", "value")],
-    "merge": ["attention.output.dense"],
-    "feed_forward_norm": ["LayerNorm"],
-    "widen": ["intermediate.dense"],
-    "narrow": ["output.dense"],
-}
+# With the weights, these tell one model from another. Saved heads and embeddings go by them.
+_IDENTITY = (
+    *("vocab_size", "hidden_size", "intermediate_size", "num_hidden_layers"),
+    *("num_attention_heads", "layer_norm_eps", "token_dropout"),
+)
+_UNUSED_PARTS = ("pooler.", "contact_head.")
 
 
 @dataclass(frozen=True)
 class Pretrained:
     name: str
-    shape: Shape
-    weights: Path
+    config: Any
+    weights: list[Path]
 
     @classmethod
     def find(cls, name: str) -> "Pretrained":
         """A folder of that name, or else the model of that name, downloaded once."""
-        shape = _shape(name, _file(name, "config.json"))
-        weights = _file(name, "model.safetensors")
+        logging.set_verbosity(logging.ERROR)
+        logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        config = _config(name, _file(name, "config.json"))
         # A saved model names its folder, and may be applied from anywhere.
-        return cls(str(_folder(name) or name), shape, weights)
+        return cls(str(_folder(name) or name), config, _weights(name))
+
+    @property
+    def size(self) -> int:
+        return int(self.config.hidden_size)
+
+    @property
+    def layers(self) -> int:
+        return int(self.config.num_hidden_layers)
 
     @cached_property
     def key(self) -> str:
         """The same for the same model, whatever it is called."""
-        with self.weights.open("rb") as file:
-            return fingerprint(asdict(self.shape), hashlib.file_digest(file, "sha256").hexdigest())
+        identity = {name: getattr(self.config, name, None) for name in _IDENTITY}
+        return fingerprint(identity, *map(_checksum, self.weights))
 
-    def load(self) -> Esm2:
+    def load(self) -> Any:
+        """The encoder."""
+        kind: Any = AutoModelForTextEncoding if self.config.model_type == "t5" else AutoModel
         try:
-            stored = {_usual_name(k): v for k, v in load_file(self.weights).items()}
-            with torch.device("meta"):
-                network = Esm2(self.shape)
-            weights = {name: _tensor(name, stored) for name, _ in network.named_parameters()}
-            # The published models hold these rounded to 16 bits, and `transformers` uses them so.
-            saved = (tensor for name, tensor in stored.items() if name.endswith("inv_freq"))
-            frequencies = next(saved, usual_frequencies(self.shape.head_size))
-            weights["rotation"] = rotations(LONGEST + 2, frequencies.float())
-            network.load_state_dict(weights, assign=True)
-        except (SafetensorError, KeyError, RuntimeError):
+            model, found = kind.from_pretrained(
+                self.weights[0].parent,
+                dtype=torch.float32,
+                attn_implementation=None,  # or config.json could name code to download
+                use_safetensors=True,
+                trust_remote_code=False,
+                output_loading_info=True,
+            )
+            fits = all(key.startswith(_UNUSED_PARTS) for key in found["missing_keys"])
+        except MemoryError:
+            raise
+        except Exception:  # each architecture fails in ways of its own
+            fits = False
+        if not fits:
             raise InputError(
                 f"The weights of {self.name} are damaged, or do not fit its config.json. "
                 "Get the model again."
-            ) from None
-        return network.requires_grad_(False)
+            )
+        return model.requires_grad_(False)
 
 
 def _folder(name: str) -> Path | None:
@@ -84,7 +94,7 @@ def _folder(name: str) -> Path | None:
 
 
 def _file(name: str, file: str) -> Path:
-    lacking = f"{name} has no {file}. An ESM-2 model needs config.json and model.safetensors."
+    lacking = f"{name} has no {file}. A language model needs config.json and model.safetensors."
     if folder := _folder(name):
         if not (folder / file).is_file():
             raise InputError(lacking)
@@ -105,33 +115,31 @@ def _file(name: str, file: str) -> Path:
     raise InputError(f"Cannot get the language model {name!r}. {reason}")
 
 
-def _shape(name: str, path: Path) -> Shape:
+def _weights(name: str) -> list[Path]:
+    """One file, or the shards that an index lists."""
     try:
-        config = json.loads(path.read_bytes())
-        shape = Shape(**{field.name: config[field.name] for field in fields(Shape)})
-        is_esm2 = (
-            (config["model_type"], config["position_embedding_type"]) == ("esm", "rotary")
-            and not config.get("emb_layer_norm_before")
-            and all(type(getattr(shape, field.name)) is field.type for field in fields(Shape))
-            and shape.vocab_size == 33
-            and min(shape.num_hidden_layers, shape.num_attention_heads) > 0
-            and shape.hidden_size % (ROWS * shape.num_attention_heads) == 0
-        )
-    except (ValueError, KeyError, TypeError):
-        is_esm2 = False
-    if not is_esm2:
-        raise InputError(f"{name} is not an ESM-2 model, going by its config.json. Choose another.")
-    return shape
+        return [_file(name, "model.safetensors")]
+    except InputError as error:
+        try:
+            index = json.loads(_file(name, "model.safetensors.index.json").read_bytes())
+            shards = sorted(set(index["weight_map"].values()))
+        except (InputError, ValueError, KeyError):
+            raise error from None
+    return [_file(name, shard) for shard in shards]
 
 
-def _usual_name(name: str) -> str:
-    return name.removeprefix("esm.").replace(".gamma", ".weight").replace(".beta", ".bias")
+def _config(name: str, path: Path) -> Any:
+    try:
+        config = AutoConfig.from_pretrained(path, trust_remote_code=False)
+        if min(config.hidden_size, config.num_hidden_layers, config.num_attention_heads) > 0:
+            return config
+    except Exception:  # each architecture checks its settings in ways of its own
+        pass
+    raise InputError(
+        f"{name} is no model that `transformers` knows, going by its config.json. Choose another."
+    )
 
 
-def _tensor(name: str, stored: Weights) -> torch.Tensor:
-    """One of our weights, from those that `transformers` saves."""
-    *path, module, kind = name.split(".")
-    if not path:
-        return stored[f"{_OUTER_NAMES[module]}.{kind}"].float()
-    parts = [stored[f"encoder.layer.{path[1]}.{part}.{kind}"] for part in _LAYER_NAMES[module]]
-    return torch.cat(parts).float()
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

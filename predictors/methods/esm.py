@@ -8,7 +8,7 @@ PROFILES = neural.PROFILES
 
 
 def missing() -> str:
-    return neural.missing("huggingface_hub")
+    return neural.missing("transformers")
 
 
 def predict(task: Task) -> Prediction:

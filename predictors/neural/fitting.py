@@ -57,7 +57,7 @@ class Fitting:
         self.architecture, self.profile, self.settings = architecture, profile, settings
         self.split, self.reader, self.hardware, self.workspace = split, reader, hardware, workspace
         self.aspect = split.everything.aspect
-        self.key = fingerprint((FORMAT, architecture.name, profile, asdict(settings)), split.key)
+        self.key = fingerprint((FORMAT, architecture.name, profile, settings.identity), split.key)
         self._name = f"{architecture.label} for {aspect_label(self.aspect)}"
         self._folder = workspace / "training" / self.key
         self._model_path = self._folder / "model.safetensors"

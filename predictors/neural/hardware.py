@@ -1,9 +1,19 @@
 """Choose where, and in what precision, networks run."""
 
+import logging
+import os
+import warnings
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
 import torch
 from llvmlite.binding import get_host_cpu_features
+
+from assessment.scoring.errors import InputError
+from predictors.neural import is_gpu_required
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -13,12 +23,13 @@ class Hardware:
 
     @classmethod
     def best(cls) -> "Hardware":
-        if torch.cuda.is_available():
-            # cuDNN's attention plans each new shape, and nearly every batch has one.
-            torch.backends.cuda.enable_cudnn_sdp(False)
-            is_recent = torch.cuda.is_bf16_supported(including_emulation=False)
-            return cls(torch.device("cuda"), torch.bfloat16 if is_recent else torch.float16)
-        return cls(torch.device("cpu"))
+        if not _has_usable_gpu():
+            return cls(torch.device("cpu"))
+        # cuDNN's attention plans each new shape, and nearly every batch has one.
+        torch.backends.cuda.enable_cudnn_sdp(False)
+        avoid_compiling()
+        is_recent = torch.cuda.is_bf16_supported(including_emulation=False)
+        return cls(torch.device("cuda"), torch.bfloat16 if is_recent else torch.float16)
 
     @property
     def is_gpu(self) -> bool:
@@ -47,3 +58,35 @@ class Hardware:
     def gradient_scaler(self) -> torch.GradScaler:
         """Small gradients vanish in float16 unless the loss is scaled up."""
         return torch.GradScaler(self.device.type, enabled=self.precision == torch.float16)
+
+
+def avoid_compiling() -> None:
+    """Recent PyTorch sends some products to Triton, which needs a C compiler at run time."""
+    if overrides := getattr(torch.backends, "python_native", None):
+        overrides.triton.enabled = False
+
+
+@cache
+def _has_usable_gpu() -> bool:
+    if not (problem := _gpu_problem()):
+        return True
+    if is_gpu_required():
+        raise InputError(f"A GPU is required, but none can be used. {problem}")
+    if Path("/dev/nvidiactl").exists() and os.environ.get("CUDA_VISIBLE_DEVICES") != "":
+        logger.warning("This machine's GPU cannot be used, so networks run on the CPU. %s", problem)
+    return False
+
+
+def _gpu_problem() -> str:
+    """It runs a kernel, since PyTorch also calls a GPU available that is too old for its build."""
+    if not torch.backends.cuda.is_built():  # type: ignore[no-untyped-call]
+        return f"PyTorch {torch.__version__} was built without CUDA. Install a build with it."
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            torch.ones(1, device="cuda").add(1).item()
+    except RuntimeError as error:
+        return (
+            f"PyTorch {torch.__version__} says: {str(error).splitlines()[0]} The GPU and its "
+            f"driver must support CUDA {torch.version.cuda}, and a container must be given the GPU."
+        )
+    return ""

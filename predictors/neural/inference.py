@@ -14,6 +14,7 @@ from predictors.core.scores import PROTEINS_PER_PIECE, tidied
 from predictors.core.task import LOWEST_SCORE
 from predictors.neural.hardware import Hardware
 from predictors.neural.inputs import Inputs
+from predictors.neural.portions import Portions
 
 
 @torch.no_grad()
@@ -26,6 +27,11 @@ def scores_in_pieces(
     """Proteins × terms for each stretch of `inputs`: the mean over networks and windows."""
     for network in networks:
         network.eval()
+    portions = Portions()
+
+    def mean_scores(batch: Tensor) -> Tensor:
+        return torch.stack([network(batch).float().sigmoid() for network in networks]).mean(0)
+
     for piece in slices(len(inputs), PROTEINS_PER_PIECE):
         batches = list(inputs.in_batches(piece, hardware))
         counts = torch.cat([owners for owners, _ in batches]).bincount()
@@ -33,8 +39,7 @@ def scores_in_pieces(
         # One context for all batches, so that it converts the weights once.
         with hardware.mixed_precision():
             for owners, batch in batches:
-                batch = batch.to(hardware.device)
-                scores = torch.stack([net(batch).float().sigmoid() for net in networks]).mean(0)
+                scores = portions.apply(mean_scores, batch.to(hardware.device))
                 if not done:
                     sums = scores.new_zeros(len(counts), scores.shape[1])
                 sums.index_add_(0, owners.to(hardware.device), scores)

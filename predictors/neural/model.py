@@ -64,7 +64,7 @@ class Model:
     def read(cls, path: Path, architecture: Architecture) -> "Model":
         groups, facts = read_checkpoint(path)
         try:
-            settings = architecture.settings(facts["profile"], facts.pop("settings"))
+            settings = architecture.saved_settings(facts["profile"], facts.pop("settings"))
             vocabulary = Vocabulary(**facts.pop("vocabulary"))
             members = [groups[name] for name in sorted(groups)]
             return cls(settings=settings, vocabulary=vocabulary, members=members, **facts)

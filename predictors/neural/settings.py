@@ -1,9 +1,9 @@
 """The settings that every network has. An architecture adds its own in a subclass."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from torch import nn
 
@@ -19,6 +19,8 @@ class Settings(CheckedSettings):
     """The defaults are those of TALE's authors."""
 
     OWNER = "baseline"
+    # The values that saved models were trained with, if their files lack these settings.
+    BEFORE_THEY_EXISTED: ClassVar[Mapping[str, object]] = {}
 
     min_annotations: int = 1  # training proteins that a term needs in order to be predicted
     length: int = 1000  # longer sequences are cropped in training, and read in windows after it
@@ -39,6 +41,12 @@ class Settings(CheckedSettings):
     def passes(self) -> int:
         """The most epochs that all runs together may take."""
         return self.epochs * (len(self.lambdas) + self.members * self.retrain)
+
+    @property
+    def identity(self) -> dict[str, object]:
+        """What names a model's folder. A new setting must not rename the models saved before it."""
+        implied = self.BEFORE_THEY_EXISTED.items()
+        return {name: value for name, value in asdict(self).items() if (name, value) not in implied}
 
     def network(self, vocabulary: Vocabulary) -> nn.Module:
         """It maps a batch of the reader's inputs to logits (batch × terms)."""
@@ -81,6 +89,10 @@ class Architecture:
         if profile not in self.profiles:
             raise InputError(f"There is no profile {profile!r}. Use {', '.join(self.profiles)}.")
         return self.profiles[profile].changed(changes)
+
+    def saved_settings(self, profile: str, saved: Mapping[str, object]) -> Settings:
+        usual = self.settings(profile, {})
+        return usual.changed({**usual.BEFORE_THEY_EXISTED, **saved})
 
 
 def _like(current: object, value: object) -> object:

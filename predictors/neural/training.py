@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from time import monotonic
@@ -23,6 +24,7 @@ from predictors.neural.dataset import Dataset
 from predictors.neural.hardware import Hardware
 from predictors.neural.inference import as_annotations, scores_in_pieces
 from predictors.neural.inputs import Reader
+from predictors.neural.portions import Portions
 from predictors.neural.settings import Settings
 from predictors.neural.vocabulary import Vocabulary
 
@@ -100,7 +102,8 @@ class Run:
         self.scaler = hardware.gradient_scaler()
         self.position = _Position()
         self.kept: dict[int, Weights] = {}  # by epoch
-        self._saved_at = monotonic()
+        self._portions = Portions()
+        self._saved_at = -math.inf
 
     @property
     def best_epochs(self) -> list[Epoch]:
@@ -109,7 +112,8 @@ class Run:
         if self.plan.is_retraining:
             return epochs[-1:]
         ranked = sorted(epochs, key=lambda epoch: (-epoch["fmax"], epoch["validation"]))
-        return ranked[: self.settings.members]
+        # Each run's best is chosen before any run's second best.
+        return ranked[: math.ceil(self.settings.members / len(self.settings.lambdas))]
 
     @property
     def is_finished(self) -> bool:
@@ -132,21 +136,29 @@ class Run:
             self.position = _Position([*self.position.epochs, epoch])
             self.kept[number] = snapshot(self.network)
             self.kept = {int(e["epoch"]): self.kept[int(e["epoch"])] for e in self.best_epochs}
-            self._save()
+            self._save_if_due()
             show(self.position.epochs)
             validating.update(name, 1)
         meter.skip_to(1)
 
     def step(self, batch: Tensor, labels: Tensor) -> float:
-        device = self.hardware.device
-        with self.hardware.mixed_precision():
-            logits = self.network(batch.to(device))
-        loss = self.loss(logits, labels.to(device))
-        self.optimizer.zero_grad()
-        torch.autograd.backward(self.scaler.scale(loss))
+        batch, labels = batch.to(self.hardware.device), labels.to(self.hardware.device)
+        loss = self._portions.run(partial(self._sum_gradients, batch, labels), len(batch))
         self.scaler.step(self.optimizer)
         self.scaler.update()
         return float(loss.item())
+
+    def _sum_gradients(self, batch: Tensor, labels: Tensor, portions: list[slice]) -> Tensor:
+        """Gives the loss, which is a mean over the whole batch however that is cut."""
+        self.optimizer.zero_grad()
+        losses = []
+        for portion in portions:
+            with self.hardware.mixed_precision():
+                logits = self.network(batch[portion])
+            loss = self.loss(logits, labels[portion]) * (len(logits) / len(batch))
+            torch.autograd.backward(self.scaler.scale(loss))
+            losses.append(loss.detach())
+        return torch.stack(losses).sum()
 
     def _train(self, epoch: int, meter: Meter, stage: str) -> float:
         position, count, random = self.position, self.batch_count, self._random(epoch)
@@ -163,8 +175,7 @@ class Run:
                 raise InputError("Training diverged: the loss is not finite. Lower learning_rate.")
             position.summed_loss += loss
             position.batches += 1
-            if monotonic() - self._saved_at >= SECONDS_BETWEEN_CHECKPOINTS:
-                self._save()
+            self._save_if_due()
         return position.summed_loss / count
 
     def _validate(self, meter: Meter, stage: str) -> Epoch:
@@ -194,7 +205,10 @@ class Run:
     def _random(self, epoch: int = 0) -> np.random.Generator:
         return np.random.default_rng([self.settings.seed, self.plan.number, epoch])
 
-    def _save(self) -> None:
+    def _save_if_due(self) -> None:
+        """Not after every epoch, which on a GPU may take little longer than saving does."""
+        if monotonic() - self._saved_at < SECONDS_BETWEEN_CHECKPOINTS and not self.is_finished:
+            return
         groups = {"network": self.network.state_dict()}
         groups |= {f"epoch {epoch}": weights for epoch, weights in self.kept.items()}
         groups |= {f"adam {n}": state for n, state in self.optimizer.state_dict()["state"].items()}

@@ -11,7 +11,9 @@ from assessment.atomic import replacing
 from assessment.storage import store
 from assessment.storage.bucket import BucketStore
 
-SECONDS_BETWEEN_PUSHES = 120
+# The pause after a push follows its size, so large checkpoints travel less often.
+SHORTEST_PAUSE, LONGEST_PAUSE = 120, 1800
+BYTES_PER_SECOND = 200_000
 
 
 class Mirror:
@@ -21,7 +23,7 @@ class Mirror:
         stored = store("workspaces")
         self._bucket = stored if isinstance(stored, BucketStore) else None
         self._top = settings.HOME / "baselines" if self._bucket else stored.local_path("")
-        self._slug, self._pushed_at = slug, monotonic()
+        self._slug, self._due_at = slug, monotonic() + SHORTEST_PAUSE
         self.folder: Path = self._top / slug
         # For each file that both sides had, when it was last changed here and there.
         self._known_path = self.folder / ".mirrored.json"
@@ -40,7 +42,7 @@ class Mirror:
         self._save_known()
 
     def push_if_due(self) -> None:
-        if monotonic() - self._pushed_at > SECONDS_BETWEEN_PUSHES:
+        if monotonic() >= self._due_at:
             self.push()
 
     def push(self) -> None:
@@ -58,7 +60,8 @@ class Mirror:
         there = self._bucket.listing(self._slug)
         self._known |= {name: [here[name], there[name].modified] for name in changed}
         self._save_known()
-        self._pushed_at = monotonic()
+        earned = sum(there[name].size for name in changed) / BYTES_PER_SECOND
+        self._due_at = monotonic() + min(max(earned, SHORTEST_PAUSE), LONGEST_PAUSE)
 
     def _save_known(self) -> None:
         with replacing(self._known_path) as draft:

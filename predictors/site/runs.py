@@ -16,9 +16,11 @@ from predictors import methods
 from predictors.alignment.transfer import identities_to_training
 from predictors.core.output import write_output
 from predictors.core.task import Progress, Task, require_installed
+from predictors.neural import recognising_full_gpu
 from predictors.site.mirror import Mirror
 
 
+@recognising_full_gpu()
 def run_baseline(claim: Claim) -> None:
     challenge, name = claim.job.own_challenge, claim.job.arguments["baseline"]
     predictor = methods.find(name)

@@ -5,7 +5,7 @@ import pytest
 from predictors import neural
 from predictors.alignment import diamond as aligner
 from tests.conftest import require
-from tests.predictors.synthetic import write_challenge
+from tests.predictors.synthetic import write_challenge, write_language_model
 
 
 @pytest.fixture(scope="session")
@@ -34,25 +34,8 @@ def motif_copy(motif_folder, tmp_path):
 
 @pytest.fixture(scope="session")
 def language_model(torch, tmp_path_factory):
-    """A folder with a very small ESM-2 of random weights."""
-    require(not neural.missing("huggingface_hub", "transformers"), "transformers")
-    from transformers import EsmConfig, EsmForMaskedLM
-
-    config = EsmConfig(
-        vocab_size=33,
-        hidden_size=24,
-        intermediate_size=32,
-        num_hidden_layers=2,
-        num_attention_heads=2,
-        position_embedding_type="rotary",
-        token_dropout=True,
-        pad_token_id=1,
-        mask_token_id=32,
-        initializer_range=0.2,
-    )
-    torch.manual_seed(0)
-    EsmForMaskedLM(config).save_pretrained(folder := tmp_path_factory.mktemp("esm"))
-    return folder
+    require(not neural.missing("transformers"), "transformers")
+    return write_language_model(tmp_path_factory.mktemp("esm"))
 
 
 @pytest.fixture

@@ -55,3 +55,25 @@ def write_challenge(folder, proteins, targets, terms, lengths=(80, 200), seed=0)
         rows = (f"{name}\t{term}\n" for name, (_, leaves) in records.items() for term in leaves)
         (folder / table).write_text("".join(rows))
     return folder
+
+
+def write_language_model(folder):
+    """A very small ESM-2 of random weights."""
+    import torch
+    from transformers import EsmConfig, EsmForMaskedLM
+
+    config = EsmConfig(
+        vocab_size=33,
+        hidden_size=24,
+        intermediate_size=32,
+        num_hidden_layers=2,
+        num_attention_heads=2,
+        position_embedding_type="rotary",
+        token_dropout=True,
+        pad_token_id=1,
+        mask_token_id=32,
+        initializer_range=0.2,
+    )
+    torch.manual_seed(0)
+    EsmForMaskedLM(config).save_pretrained(folder)
+    return folder

@@ -15,7 +15,7 @@ from assessment.scoring.terms.aspects import aspect_label
 from cafa_site.cli.folders import open_challenge
 from cafa_site.cli.options import FILE, FOLDER, parse_settings, set_option
 from cafa_site.cli.output import print_json, warn_of_findings
-from predictors import methods
+from predictors import methods, neural
 from predictors.core.output import write_output
 from predictors.core.task import Prediction, Progress, Task, require_installed
 
@@ -45,6 +45,7 @@ _FACTS: dict[str, Callable[[Any], str]] = {
     help="Keep models, checkpoints and searches in this folder, and reuse those that it has.",
 )
 @click.option("--fasta", type=FILE, help="Predict these sequences, not the folder's targets.")
+@click.option("--gpu", is_flag=True, help="Refuse to run a network on the CPU.")
 @click.option("--json", "as_json", is_flag=True, help="Print versions and tuned values as JSON.")
 def command(method: str, folder: Path, out: Path, **options: Any) -> None:
     """Run a baseline on a challenge folder's t0 data.
@@ -58,14 +59,18 @@ def command(method: str, folder: Path, out: Path, **options: Any) -> None:
         raise InputError(f"{predictor.LABEL} has no profiles. Leave out --profile.")
     if not out.parent.is_dir():  # Say so before hours of training.
         raise InputError(f"There is no folder {out.parent} to write {out.name} in. Make it first.")
+    if options["gpu"]:
+        neural.require_gpu()
     files = open_challenge(folder)
     if options["fasta"]:
         files.paths["targets"] = options["fasta"]
+        files.paths.pop("target_list", None)
     model, settings = options["model"], parse_settings(options["settings"])
     is_applying = bool(options["fasta"]) or "train_terms" not in files.paths
     with (
         nullcontext(model) if model else tempfile.TemporaryDirectory() as workspace,
         _progress_display() as report,
+        neural.recognising_full_gpu(),
     ):
         task = Task(
             files,

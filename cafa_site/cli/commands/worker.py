@@ -1,10 +1,13 @@
 import os
 import socket
 from collections.abc import Iterable
+from concurrent.futures import ProcessPoolExecutor
 
 import click
 
+from assessment.scoring.errors import InputError
 from cafa_site.cli.site import open_site
+from predictors import neural
 
 QUEUES = ("scoring", "analysis", "building", "training")
 
@@ -33,8 +36,9 @@ def concurrency_of_queues(queues: Iterable[str], concurrency: int) -> dict[str, 
     help="Take jobs from this queue alone.  [default: all]",
 )
 @concurrency_option
+@click.option("--gpu", is_flag=True, help="Refuse to start, or to train, without a GPU that works.")
 @click.option("--check", is_flag=True, help="Only say whether a worker runs on this machine.")
-def command(queues: tuple[str, ...], concurrency: int, check: bool) -> None:
+def command(queues: tuple[str, ...], concurrency: int, gpu: bool, check: bool) -> None:
     """Score submissions and train baselines, for a site that runs elsewhere."""
     open_site()
     if check:
@@ -45,6 +49,8 @@ def command(queues: tuple[str, ...], concurrency: int, check: bool) -> None:
             raise click.ClickException("No worker on this machine has reported lately.")
         click.echo("A worker runs on this machine.")
         return
+    if gpu:
+        click.echo(f"Training on: {_required_gpu()}")
     from cafa_site.server import supervisor
 
     def announce() -> bool:
@@ -52,3 +58,18 @@ def command(queues: tuple[str, ...], concurrency: int, check: bool) -> None:
         return True
 
     supervisor.Supervisor(concurrency_of_queues(queues, concurrency)).run(announce)
+
+
+def _required_gpu() -> str:
+    if advice := neural.missing():
+        raise InputError(advice)
+    neural.require_gpu()
+    # In a process of its own, or this one would hold a share of the GPU's memory for good.
+    with ProcessPoolExecutor(1) as pool:
+        return pool.submit(_describe_hardware).result()
+
+
+def _describe_hardware() -> str:
+    from predictors.neural.hardware import Hardware
+
+    return Hardware.best().description

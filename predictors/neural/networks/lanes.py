@@ -19,9 +19,6 @@ LANES = 32
 
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
 _INTS = ir.VectorType(ir.IntType(32), LANES)
-# 2ˣ for x within ±½, to 4 parts in a million. The highest power is first.
-_POLYNOMIAL = (0.0095701019, 0.0559178603, 0.2402474483, 0.6931218147, 0.9999992614)
-_LOWEST_POWER = -60.0  # keeps products clear of subnormal numbers, which are slow
 
 
 class _Lanes(types.Type):
@@ -92,11 +89,6 @@ def add(typing: Any, first: Any, second: Any) -> Any:
 
 
 @_inlined
-def multiply_add(typing: Any, first: Any, second: Any, addend: Any) -> Any:
-    return _operation(lambda builder, *v: _call(builder, "fmuladd", *v), first, second, addend)
-
-
-@_inlined
 def maximum(typing: Any, first: Any, second: Any) -> Any:
     return _operation(lambda builder, *v: _call(builder, "maxnum", *v), first, second)
 
@@ -107,20 +99,3 @@ def if_above(typing: Any, value: Any, limit: Any, then: Any, otherwise: Any) -> 
         return builder.select(builder.fcmp_ordered(">", value, limit), *choices)
 
     return _operation(emit, value, limit, then, otherwise)
-
-
-@_inlined
-def power_of_two(typing: Any, exponent: Any, less: Any) -> Any:
-    """2 to the power of `exponent` − `less`, which must not be positive."""
-
-    def emit(builder: Any, exponent: Any, less: Any) -> Any:
-        power = _call(builder, "maxnum", builder.fsub(exponent, less), _FLOATS(_LOWEST_POWER))
-        whole = _call(builder, "rint", power)
-        rest, value = builder.fsub(power, whole), _FLOATS(_POLYNOMIAL[0])
-        for coefficient in _POLYNOMIAL[1:]:
-            value = _call(builder, "fmuladd", value, rest, _FLOATS(coefficient))
-        # The whole part goes straight into the float's exponent.
-        shift = builder.shl(builder.fptosi(whole, _INTS), _INTS(23))
-        return builder.bitcast(builder.add(builder.bitcast(value, _INTS), shift), _FLOATS)
-
-    return _operation(emit, exponent, less)

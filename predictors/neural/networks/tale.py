@@ -6,6 +6,7 @@ Shapes: b sequences of n residues, c terms, h the hidden size, f filters of t ta
 import math
 from dataclasses import dataclass, replace
 from itertools import accumulate, chain
+from typing import Literal
 
 import torch
 from torch import Tensor, nn
@@ -18,11 +19,16 @@ from predictors.neural.vocabulary import Vocabulary
 
 @dataclass(frozen=True)
 class TaleSettings(Settings):
+    BEFORE_THEY_EXISTED = {"scaled_embedding": False, "inner_dropout": 0.0, "pooling": "maximum"}
+
     hidden_size: int = 64
+    scaled_embedding: bool = True  # by √h
+    inner_dropout: float = 0.1  # of attention's weights, and of the feed-forward ReLU's output
     layers: int = 6
     heads: int = 2
     feed_forward_size: int = 64
-    label_embedding: bool = True  # without it, residues are pooled by their maximum
+    label_embedding: bool = True
+    pooling: Literal["mean", "maximum"] = "mean"  # of the residues, without the label embedding
     embedded_terms: int = 1_000_000  # only so many of the most frequent terms are columns of M
     filters: int = 10
     filter_width: int = 10
@@ -36,6 +42,7 @@ class TaleSettings(Settings):
             "hidden_size must be a multiple of twice the heads": (
                 self.hidden_size % (2 * self.heads) == 0
             ),
+            "inner_dropout must be below 1": self.inner_dropout < 1,
         }
 
 
@@ -45,7 +52,10 @@ class Tale(nn.Module):
     def __init__(self, settings: TaleSettings, vocabulary: Vocabulary) -> None:
         super().__init__()
         hidden = settings.hidden_size
+        self.scale = hidden**0.5 if settings.scaled_embedding else 1
+        self.pooling = settings.pooling
         self.embedding = nn.Embedding(ALPHABET_SIZE, hidden)
+        self.embedding.weight.data /= self.scale
         self.register_buffer("positions", _sinusoids(settings.length, hidden), persistent=False)
         self.dropout = nn.Dropout(settings.dropout)
         self.layers = nn.ModuleList(EncoderLayer(settings) for _ in range(settings.layers))
@@ -56,17 +66,23 @@ class Tale(nn.Module):
 
     def forward(self, residues: Tensor) -> Tensor:
         is_real = residues != PADDING  # b × n
-        encoded = self.embedding(residues) + self.positions[: residues.shape[1]]
+        encoded = self.scale * self.embedding(residues) + self.positions[: residues.shape[1]]
         encoded = self.dropout(encoded)
         for layer in self.layers:
             encoded = layer(encoded, is_real)
         encoded = self.norm(encoded)  # P: b × n × h
-        if self.labels is None:
-            pooled = encoded.masked_fill(~is_real[..., None], -math.inf).amax(dim=1)
-        else:
-            pooled = (self.labels(encoded, is_real)[:, None] @ encoded)[:, 0]  # Pᵀ·a: b × h
-        logits: Tensor = self.output(self.dense(pooled).relu())
+        logits: Tensor = self.output(self.dense(self._pooled(encoded, is_real)).relu())
         return logits
+
+    def _pooled(self, encoded: Tensor, is_real: Tensor) -> Tensor:
+        """b × h."""
+        if self.labels:
+            weights: Tensor = self.labels(encoded, is_real)
+        elif self.pooling == "mean":
+            weights = is_real / is_real.sum(dim=1, keepdim=True)
+        else:
+            return encoded.masked_fill(~is_real[..., None], -math.inf).amax(dim=1)
+        return (weights[..., None] * encoded).sum(dim=1)  # Pᵀ·a
 
 
 class EncoderLayer(nn.Module):
@@ -74,11 +90,12 @@ class EncoderLayer(nn.Module):
         super().__init__()
         hidden, self.heads = settings.hidden_size, settings.heads
         self.project = nn.Sequential(nn.LayerNorm(hidden), nn.Linear(hidden, 3 * hidden))
+        self.attention_dropout = settings.inner_dropout
         self.merge = nn.Linear(hidden, hidden)
         self.feed_forward = nn.Sequential(
             nn.LayerNorm(hidden),
             nn.Linear(hidden, settings.feed_forward_size),
-            nn.ReLU(),
+            nn.Sequential(nn.ReLU(), nn.Dropout(settings.inner_dropout)),
             nn.Linear(settings.feed_forward_size, hidden),
         )
         self.dropout = nn.Dropout(settings.dropout)
@@ -87,7 +104,7 @@ class EncoderLayer(nn.Module):
         projected = self.project(encoded).unflatten(-1, (3, self.heads, -1))
         query, key, value = (part.transpose(1, 2) for part in projected.unbind(2))
         attended = functional.scaled_dot_product_attention(
-            query, key, value, attn_mask=is_real[:, None, None]
+            query, key, value, is_real[:, None, None], self.attention_dropout * self.training
         )  # b × heads × n × h/heads
         encoded = encoded.add(self.dropout(self.merge(attended.transpose(1, 2).flatten(2))))
         return encoded.add(self.dropout(self.feed_forward(encoded)))
@@ -154,7 +171,8 @@ def _sinusoids(length: int, size: int) -> Tensor:
     return torch.cat([angles.sin(), angles.cos()], dim=1)
 
 
-_ONE_RUN = TaleSettings(decay=True, dropout=0.0, lambdas=(1.0,), retrain=False)
+# Dropping attention's weights makes a CPU build all n × n of them.
+_ONE_RUN = TaleSettings(decay=True, dropout=0.0, inner_dropout=0.0, lambdas=(1.0,), retrain=False)
 _SMALL = replace(
     _ONE_RUN,
     min_annotations=50,

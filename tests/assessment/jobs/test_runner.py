@@ -5,6 +5,7 @@ import pytest
 from botocore.exceptions import ClientError
 from django.utils import timezone
 
+from assessment import tasks
 from assessment.jobs import job_queue, outages, runner
 from assessment.models import Evaluation, Job, Submission
 from assessment.storage import store
@@ -188,3 +189,13 @@ def test_refused_keys_are_no_fault_of_the_job(waiting, work, monkeypatch):
     monkeypatch.setattr("assessment.usecases.evaluations.scores._evaluate", refuse)
     work()
     assert waiting.jobs.values_list("state", "attempts").get() == ("queued", 0)
+
+
+def test_a_training_process_takes_one_job_and_wakes_the_next(db, settings, monkeypatch):
+    settings.JOB_HANDLERS = {"broken": "builtins.len"}  # which raises, as after a fault of CUDA
+    first, second = (job_queue.enqueue("broken", queue="training") for _ in range(2))
+    woken = []
+    monkeypatch.setattr(job_queue, "wake", woken.append)
+    tasks.work("training")
+    assert dict(Job.objects.values_list("pk", "attempts")) == {first.pk: 1, second.pk: 0}
+    assert woken == ["training"]

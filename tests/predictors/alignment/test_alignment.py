@@ -68,6 +68,14 @@ def test_one_search_serves_both_rules_until_the_targets_change(diamond, motif_co
     assert searches("identity") == (True, set())
 
 
+def test_the_training_set_may_start_with_a_peptide_spelled_like_dna(diamond, motif_copy, tmp_path):
+    train = motif_copy / "train.fasta"
+    train.write_text(">A0\nGATTACAGATTACA\n" + train.read_text())
+    with (motif_copy / "train_terms.tsv").open("a") as table:
+        table.write("A0\tGO:1000004\n")
+    assert ("T00001", "GO:1000000") in run("diamond", motif_copy, tmp_path)[1]
+
+
 def test_a_targets_identity_to_training_is_its_roots_score(
     diamond, motif_copy, tmp_path, monkeypatch
 ):

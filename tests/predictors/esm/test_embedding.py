@@ -1,14 +1,14 @@
 import pytest
 
 pytest.importorskip("torch")
-pytest.importorskip("huggingface_hub")
+pytest.importorskip("transformers")
 
 import torch
 
+from assessment.scoring.errors import InputError
 from predictors.core import progress
 from predictors.core.progress import Meter
-from predictors.esm import cache, esm2
-from predictors.esm.attention import attend_fused, attend_on_cpu, rotations, usual_frequencies
+from predictors.esm import cache
 from predictors.esm.embedding import VIEWS, Embedder
 from predictors.esm.pretrained import Pretrained
 from predictors.neural.hardware import Hardware
@@ -19,7 +19,7 @@ UBIQUITIN = "MQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEGIPPDQQRLIFAGKQLEDGRTLSDYNIQKESTL
 SEQUENCES = ["M", UBIQUITIN, "ACDEFGHIKLMNPQRSTVWYX", UBIQUITIN[::-1] * 2]
 
 
-def test_the_real_model_agrees_with_transformers(language_model, monkeypatch):
+def test_the_real_model_gives_what_a_plain_loop_does(language_model):
     from transformers import AutoTokenizer, EsmModel
 
     name = "facebook/esm2_t6_8M_UR50D"
@@ -38,18 +38,24 @@ def test_the_real_model_agrees_with_transformers(language_model, monkeypatch):
     assert (Embedder(pretrained, CPU)(SEQUENCES) - expected).abs().max() < 2e-4
     rough = Embedder(pretrained, Hardware(CPU.device, torch.bfloat16))(SEQUENCES)
     assert torch.cosine_similarity(rough, expected, dim=-1).min() > 0.999
-    monkeypatch.setattr(esm2, "attend_on_cpu", attend_fused)  # as on a GPU
-    assert (Embedder(pretrained, CPU)(SEQUENCES) - expected).abs().max() < 2e-4
 
 
-@pytest.mark.parametrize(("heads", "size", "scale"), [(20, 16, 1), (3, 24, 8), (7, 64, 2)])
-def test_the_cpus_attention_is_pytorchs(heads, size, scale):
-    torch.manual_seed(0)
-    lengths, turns = torch.tensor([67, 64, 33, 3]), rotations(80, usual_frequencies(size))
-    projected = scale * torch.randn(4, 67, 3, heads, size)
-    is_real = torch.arange(67) < lengths[:, None]
-    own, theirs = (a(projected, lengths, turns)[is_real] for a in (attend_on_cpu, attend_fused))
-    assert (own - theirs).abs().max() < 1e-4 * scale
+@pytest.mark.parametrize("kind", ["bert", "t5"])
+def test_other_kinds_of_model_are_read_through_their_own_tokenizer(tmp_path, kind):
+    from transformers import AutoConfig, AutoModelForTextEncoding, BertTokenizer
+
+    words = ["[UNK]", "[CLS]", "[PAD]", "[SEP]", "[MASK]", *"XYWVTSRQPNMLKIHGFEDCA"]
+    tokenizer = BertTokenizer({word: n for n, word in enumerate(words)}, do_lower_case=False)
+    sizes = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
+    model = AutoModelForTextEncoding.from_config(AutoConfig.for_model(kind, vocab_size=26, **sizes))
+    model.eval().save_pretrained(tmp_path)
+    with pytest.raises(InputError, match="no tokenizer that gives each amino acid a token"):
+        Embedder(Pretrained.find(str(tmp_path)), CPU)
+    tokenizer.save_pretrained(tmp_path)
+    means = Embedder(Pretrained.find(str(tmp_path)), CPU)(SEQUENCES)[:, VIEWS.index("mean")]
+    for sequence, mean in zip(SEQUENCES, means, strict=True):
+        tokens = tokenizer(" ".join(sequence), return_tensors="pt").input_ids
+        assert model(tokens).last_hidden_state[0, 1:-1].mean(0).allclose(mean, atol=1e-4)
 
 
 def test_a_long_sequence_is_read_whole_in_equal_parts(language_model):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 pytest.importorskip("torch")
-pytest.importorskip("huggingface_hub")
+pytest.importorskip("transformers")
 
 import torch
 from huggingface_hub import constants, hf_hub_download
@@ -24,20 +24,31 @@ def load(name):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"model_type": "bert"}, "not an ESM-2 model"),
-        ({"position_embedding_type": "absolute"}, "not an ESM-2 model"),
-        ({"hidden_size": "24"}, "not an ESM-2 model"),
-        ({"num_attention_heads": 4}, "not an ESM-2 model"),
-        ({"num_attention_heads": 0}, "not an ESM-2 model"),
+        ({"model_type": "nonesuch"}, "no model that `transformers` knows"),
+        ({"hidden_size": "24"}, "no model that `transformers` knows"),
+        ({"num_attention_heads": 0}, "no model that `transformers` knows"),
+        ({"model_type": "bert"}, "do not fit its config.json"),
         ({"num_hidden_layers": 3}, "do not fit its config.json"),
         ({"hidden_size": 32}, "do not fit its config.json"),
     ],
 )
-def test_another_kind_of_model_is_refused(model_copy, changes, message):
+def test_a_model_that_cannot_work_is_refused(model_copy, changes, message):
     config = model_copy / "config.json"
     config.write_text(json.dumps(json.loads(config.read_text()) | changes))
     with pytest.raises(InputError, match=message):
         load(model_copy)
+
+
+def test_a_model_cannot_name_code_to_run(model_copy):
+    config = model_copy / "config.json"
+    named = {
+        "attn_implementation": "someone/kernel",
+        "_attn_implementation": "someone/kernel",
+        "auto_map": {"AutoModel": "own.Model", "AutoConfig": "own.Config"},
+    }
+    config.write_text(json.dumps(json.loads(config.read_text()) | named))
+    (model_copy / "own.py").write_text("raise SystemExit")
+    assert load(model_copy).config._attn_implementation == "sdpa"
 
 
 def test_pickled_weights_are_never_opened(model_copy, tmp_path):

@@ -19,7 +19,8 @@ SEQUENCES = encode(["MKVLAAGIVGLCWHHPQRSTDENYF" * 2, "MKVLAAGIVGLCW", "ACD", "W"
 
 def network(**changes):
     torch.manual_seed(0)
-    settings = TaleSettings(length=64, layers=2, dropout=0.0, dense_size=16).changed(changes)
+    settings = TaleSettings(length=64, layers=2, dropout=0.0, inner_dropout=0.0, dense_size=16)
+    settings = settings.changed(changes)
     return settings.network(VOCABULARY).double()
 
 
@@ -58,6 +59,27 @@ def test_a_term_is_embedded_as_the_sum_of_itself_and_its_ancestors():
         labels.vectors(labels.lineages, labels.lineage_starts),
         torch.tensor(lineage).double() @ labels.vectors.weight,
     )
+
+
+def test_without_label_embedding_residues_are_pooled_by_their_mean():
+    tale, seen = network(label_embedding=False), {}
+    tale.norm.register_forward_hook(lambda module, given, out: seen.update(encoded=out))
+    tale.dense.register_forward_hook(lambda module, given, out: seen.update(pooled=given[0]))
+    tale(padded(SEQUENCES))
+    torch.testing.assert_close(seen["pooled"][2], seen["encoded"][2, :3].mean(0))
+
+
+def test_embeddings_are_scaled_by_the_root_of_their_size():
+    tale, seen, residues = network(), {}, padded(SEQUENCES)
+    tale.dropout.register_forward_hook(lambda module, given, out: seen.update(embedded=out))
+    tale(residues)
+    torch.testing.assert_close(seen["embedded"], 8 * tale.embedding(residues) + tale.positions[:50])
+
+
+def test_inner_dropout_acts_in_training_alone():
+    tale, residues = network(inner_dropout=0.1), padded(SEQUENCES)
+    assert not tale(residues).equal(tale(residues))
+    assert tale.eval()(residues).equal(network()(residues))
 
 
 def test_order_of_residues_matters():

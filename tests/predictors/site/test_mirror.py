@@ -50,3 +50,16 @@ def test_only_what_has_changed_travels(on, monkeypatch):
     on("first").push()
     assert [name.rpartition("/")[2] for name in saved] == ["run-1"] * store().is_remote
     assert contents(on("second")) == {"kept": "same", "run-1": "epoch 2"}
+
+
+def test_the_more_a_push_sends_the_longer_the_next_one_waits(on, monkeypatch):
+    now = 0
+    monkeypatch.setattr("predictors.site.mirror.monotonic", lambda: now)
+    monkeypatch.setattr("predictors.site.mirror.BYTES_PER_SECOND", 1)
+    mirror = on("first")
+    small.write(mirror.folder, {"run-1": "x" * 1000})
+    mirror.push()
+    small.write(mirror.folder, {"model": "trained"})
+    for now, has_arrived in ((999, not store().is_remote), (1000, True)):  # noqa: B007
+        mirror.push_if_due()
+        assert ("model" in contents(on("second"))) == has_arrived
