@@ -15,9 +15,11 @@ from assessment.builder.targets import Targets
 from assessment.builder.truth import find_truth
 from assessment.formats.challenge.fasta import write_fasta
 from assessment.formats.challenge.folder import FILES, ChallengeFiles, folder_name
+from assessment.formats.challenge.network import read_network
 from assessment.formats.challenge.obo import read_ontology
-from assessment.formats.challenge.release import read_release
+from assessment.formats.challenge.release import dates, read_electronic, read_release
 from assessment.formats.challenge.species import describe_species
+from assessment.formats.text import cells
 from assessment.formats.text.column_choice import ColumnChoice
 from assessment.formats.writing import write_species, write_table, write_weights
 from assessment.scoring.names import ABSENT, Names
@@ -26,7 +28,7 @@ from assessment.scoring.terms.information import information_accretion
 
 Advance = Callable[[str, float], None]  # a stage, and the share of the whole that is done
 
-_READING_SHARE = 0.8
+_READING_SHARE = 0.6
 
 
 class Builder:
@@ -47,8 +49,9 @@ class Builder:
         t0, t1, targets = self._releases["t0"], self._releases.get("t1"), self._targets
         self._advance("Applying the rules", _READING_SHARE)
         truth = t1 and find_truth(t0, t1, targets.links, self.ontology)
-        self._advance("Writing the challenge folder", 0.85)
+        self._advance("Writing the challenge folder", 0.65)
         self._write_challenge(folder)
+        self._write_sources(folder)
         if truth:
             write_table(folder / FILES["truth"], truth.terms)
             write_table(folder / FILES["knowledge"], truth.knowledge)
@@ -139,3 +142,29 @@ class Builder:
         for role, table in tables.items():
             if len(table):
                 write_table(folder / FILES[role], table.unique().sort(pl.all(), nulls_last=True))
+
+    def _write_sources(self, folder: Path) -> None:
+        """What else was known at t0 of the targets and the training proteins."""
+        paths, t0 = self._paths, self._releases["t0"].rows
+        proteins = pl.concat([self._targets.links["protein"], t0["protein"]]).unique().sort()
+        if "network" in paths:
+            links = read_network(paths["network"], paths.get("aliases"), proteins)
+            write_table(folder / FILES["network"], links)
+        # In a release without evidence codes, every row is a training row.
+        may_have_some = self._recipe.with_electronic and t0["evidence"].is_not_null().any()
+        if may_have_some and len(electronic := self._electronic(proteins)):
+            write_table(folder / FILES["electronic"], electronic)
+
+    def _electronic(self, proteins: pl.Series) -> pl.DataFrame:
+        """It takes a second pass, since only the first tells which proteins matter."""
+        recipe, path = self._recipe, self._paths["t0"]
+
+        def advance(share: float) -> None:
+            self._advance(f"Reading the electronic annotations of {path.name}", 0.7 + share / 4)
+
+        evidence = recipe.protocol.evidence
+        table = read_electronic(path, self.ontology, evidence, proteins, advance, self._choice)
+        rows = table.rows.filter(dates(table) <= recipe.t0_date) if recipe.t0_date else table.rows
+        numbers = pl.Series(cells.find_terms(rows["term"], self.ontology).terms)
+        terms = self.ontology.terms.series.gather(numbers.replace(ABSENT, None))
+        return rows.select(protein="target", term=terms).drop_nulls().unique().sort(pl.all())

@@ -16,6 +16,8 @@ INPUTS = {
     "id_map": ("ID map", "Target ID and accession, if the releases name proteins otherwise."),
     "taxa": ("Taxa", "Protein and NCBI taxon ID. By default, from OX=, the CAFA ID or the GAF."),
     "taxdump": ("Taxonomy", "NCBI's taxdump.tar.gz, to name species beyond CAFA's."),
+    "network": ("Network", "Interactions at t0: two accessions and a weight, or STRING's links."),
+    "aliases": ("Aliases", "With STRING's links, its aliases file."),
     "ia": ("Information accretion", "Term and weight. By default, it is computed from t0."),
     "terms": ("Terms of interest", "Only these terms count."),
 }
@@ -32,8 +34,11 @@ class Recipe:
     protocol: Protocol
     t0_date: date | None = None
     t1_date: date | None = None
+    with_electronic: bool = True  # a later benchmark of a challenge has no use for them
 
     def __post_init__(self) -> None:
+        if "aliases" in self.paths and "network" not in self.paths:
+            raise InputError("Aliases name a network's proteins, so give the network too.")
         if self.t0_date and self.t1_date and self.t1_date <= self.t0_date:
             raise InputError(
                 f"The dates seem swapped: t1 ({self.t1_date}) must be after t0 ({self.t0_date})."

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 
+from assessment.scoring.arrays import Floats
 from assessment.scoring.terms.annotations import Annotations
 from predictors.core.batches import Advance, Predict
 from predictors.core.scores import stacked_rows, tidied
@@ -24,12 +25,12 @@ def blend(
     fmaxes = {}
     for alpha in ALPHAS:
         keep_alive()
-        fmaxes[alpha] = split.fmax(_weighted_mean(*pair, alpha))
+        fmaxes[alpha] = split.fmax(_mixed(*pair, alpha))
     alpha = max(ALPHAS, key=lambda alpha: (fmaxes[alpha], -abs(alpha - 0.5)))
 
     def predict(targets: pl.DataFrame, advance: Advance) -> Annotations:
-        sides = (source.predict(targets, advance) for source in (learned, transferred))
-        return _weighted_mean(*_on_same_rows(*sides), alpha)
+        first, second = (source.predict(targets, advance) for source in (learned, transferred))
+        return weighted_mean(first, second, np.full(len(first), alpha))
 
     return predict, {
         "alpha": alpha,
@@ -37,6 +38,12 @@ def blend(
         f"validation_fmax_of_{learned.name}": fmaxes[1],
         f"validation_fmax_of_{transferred.name}": fmaxes[0],
     }
+
+
+def weighted_mean(first: Annotations, second: Annotations, alphas: Floats) -> Annotations:
+    """`alphas` has the weight of `first` for each of its proteins."""
+    first, second = _on_same_rows(first, second)
+    return _mixed(first, second, alphas[first.owners])
 
 
 def _on_same_rows(first: Annotations, second: Annotations) -> tuple[Annotations, Annotations]:
@@ -47,5 +54,5 @@ def _on_same_rows(first: Annotations, second: Annotations) -> tuple[Annotations,
     return with_scores(scores * is_first), with_scores(scores * ~is_first)
 
 
-def _weighted_mean(first: Annotations, second: Annotations, alpha: float) -> Annotations:
+def _mixed(first: Annotations, second: Annotations, alpha: float | Floats) -> Annotations:
     return tidied(replace(first, scores=alpha * first.scores + (1 - alpha) * second.scores))

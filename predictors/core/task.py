@@ -15,8 +15,11 @@ from assessment.scoring.terms.annotations import Annotations
 
 LOWEST_SCORE = 0.001
 
-# An allow-list, so that no baseline can reach the truth or learn who is in the benchmark.
-T0_ROLES = ("ontology", "targets", "train_sequences", "train_terms")
+# An allow-list, so that no baseline can reach the truth or the knowledge groups.
+T0_ROLES = (
+    *("ontology", "targets", "target_list", "id_map", "taxa"),
+    *("train_sequences", "train_terms", "electronic", "network", "aliases"),
+)
 
 Epoch: TypeAlias = dict[str, float]  # its number as `epoch`, and losses `training` and `validation`
 Facts: TypeAlias = dict[str, object]  # JSON values, which are only stored and shown

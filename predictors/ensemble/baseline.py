@@ -16,6 +16,7 @@ from predictors.core.batches import Advance, Predict
 from predictors.core.scores import tidied
 from predictors.core.sources import ScoreSource, Searches
 from predictors.core.task import Facts, Prediction, Task
+from predictors.ensemble import knowledge
 from predictors.ensemble.candidates import Candidates
 from predictors.ensemble.frequencies import Frequencies, known_taxa
 from predictors.ensemble.ranker import FOLDS, fit_ranker
@@ -33,6 +34,8 @@ ARCHITECTURES = (ESM, DEEPGOCNN, TALE)
 def predict_by_ranking(task: Task) -> Prediction:
     pipeline = Pipeline(task)
     learners = _learners(task)
+    for role in task.files.paths.keys() & {"electronic", "network"}:
+        getattr(task.files, role)  # so that a faulty file is refused before any training
     searches = pipeline.learn(learners, with_searches=True)
     assert searches
     return pipeline.predict(learners[0], partial(_ranking, learners, searches))
@@ -49,6 +52,15 @@ def _ranking(
         neighbour_source(learners[0], aspect, keep_alive),
         *(learner.source(aspect, learner.architecture.name) for learner in learners),
     ]
+    parts.append(knowledge.other_aspects_source(files, split))
+    if "network" in files.paths:
+        parts.append(knowledge.network_source(files, split))
+    at_fixed_weight = None
+    if "electronic" in files.paths:
+        if knowledge.can_learn_from_electronic(files, split):
+            parts.append(knowledge.electronic_source(files, split))
+        else:
+            at_fixed_weight = knowledge.electronic_source(files, split)
     held_back = Candidates.of(
         [part.validation for part in parts],
         Frequencies(split.training, training_taxa, len(ontology)),
@@ -65,12 +77,16 @@ def _ranking(
             for number, part in enumerate(parts)
         ]
         candidates = Candidates.of(scores, frequencies, target_taxa, ontology)
-        return tidied(propagate(candidates.scored(ranker(candidates)), ontology))
+        ranked = tidied(propagate(candidates.scored(ranker(candidates)), ontology))
+        if at_fixed_weight:
+            return knowledge.with_fixed_weight(ranked, at_fixed_weight.predict(targets, advance))
+        return ranked
 
     details: Facts = {
         "validation_proteins": int(np.count_nonzero(weights)),
         "validation_fmax": split.fmax(held_back.scored(unseen)),
         **{f"validation_fmax_of_{part.name}": split.fmax(part.validation) for part in parts},
+        **({"electronic_weight": knowledge.ELECTRONIC_WEIGHT} if at_fixed_weight else {}),
         "parts": {learner.architecture.name: learner.details(aspect) for learner in learners},
     }
     return predict, details

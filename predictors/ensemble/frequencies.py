@@ -7,6 +7,7 @@ import polars as pl
 
 from assessment.formats.challenge.folder import ChallengeFiles
 from assessment.formats.challenge.species import TAXON_IN_CAFA_ID
+from assessment.formats.challenge.tables import read_taxa
 from assessment.scoring.arrays import Floats, Ints
 from assessment.scoring.names import ABSENT, Names
 from assessment.scoring.terms.annotations import Annotations
@@ -14,13 +15,20 @@ from predictors.core.examples import Examples
 
 
 def known_taxa(files: ChallengeFiles) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Of training proteins and of targets, from `OX=` or a CAFA ID. Columns: protein, taxon."""
-    sides = (files.train_sequences, files.target_sequences)
-    taxon = pl.coalesce("taxon", TAXON_IN_CAFA_ID).cast(pl.String)
-    training, targets = (
-        side.with_columns(target="protein").select("protein", taxon).drop_nulls() for side in sides
-    )
-    return training, targets
+    """Of training proteins and of targets. Columns: protein, taxon.
+
+    The first of these counts: taxa.tsv, `OX=`, a CAFA ID, and a column of the training terms.
+    """
+    listed = [read_taxa(files.paths["taxa"])] if "taxa" in files.paths else []
+
+    def first(records: pl.DataFrame, *others: pl.DataFrame) -> pl.DataFrame:
+        own = records.rename({"protein": "target"})
+        own = own.with_columns(pl.coalesce("taxon", TAXON_IN_CAFA_ID))
+        columns = {"protein": pl.col("target"), "taxon": pl.col("taxon").cast(pl.String)}
+        found = pl.concat(table.select(**columns) for table in (*listed, own, *others))
+        return found.drop_nulls().unique("protein", keep="first")
+
+    return first(files.train_sequences, files.train_terms.rows), first(files.target_sequences)
 
 
 class Frequencies:

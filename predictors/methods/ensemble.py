@@ -3,7 +3,7 @@ from predictors.core.task import Prediction, Task
 from predictors.methods import esm
 
 LABEL = "Ensemble"
-DESCRIPTION = "Ranks terms by all the other baselines' scores, as learned on validation proteins."
+DESCRIPTION = "Ranks terms by the other baselines' scores, and by the terms that a target has."
 DOWNLOADS = True
 PROFILES = esm.PROFILES
 

@@ -1,6 +1,8 @@
 """GO's evidence codes, and the ECO terms that stand for them in GPAD."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from assessment.scoring.protocol import WIDE_EVIDENCE
 
@@ -60,6 +62,16 @@ _BY_ECO = {
     for span in spans.split()
     for number in range(int(span.partition("-")[0]), int(span.rpartition("-")[2]) + 1)
 }
+
+
+@dataclass(frozen=True)
+class ElectronicCodes:
+    """Every code but a protocol's own and ND, which says that nothing is known."""
+
+    accepted: Sequence[str]
+
+    def __contains__(self, code: object) -> bool:
+        return code not in (*self.accepted, "ND")
 
 
 def evidence_code(cell: str) -> str:

@@ -10,8 +10,9 @@ import polars as pl
 
 from assessment.formats.challenge import tables
 from assessment.formats.challenge.fasta import read_fasta, read_headers
+from assessment.formats.challenge.network import read_network
 from assessment.formats.challenge.obo import read_ontology
-from assessment.formats.challenge.release import read_annotations, read_release
+from assessment.formats.challenge.release import read_annotations, read_electronic, read_release
 from assessment.formats.challenge.screen import read_screen, read_screen_term
 from assessment.formats.challenge.species import TAXON_IN_CAFA_ID, describe_species
 from assessment.formats.predictions.reader import PredictionReader
@@ -35,6 +36,9 @@ FILES = {
     "species": "species.tsv",
     "train_sequences": "train.fasta",
     "train_terms": "train_terms.tsv",
+    "electronic": "electronic.tsv",
+    "network": "network.tsv",
+    "aliases": "aliases.tsv",
     "truth": "truth.tsv",
     "knowledge": "knowledge.tsv",
     "ia": "ia.tsv",
@@ -173,6 +177,38 @@ class ChallengeFiles:
     def training(self) -> Annotations:
         """The t0 annotations, not propagated."""
         return self._annotations(self.train_terms)
+
+    @cached_property
+    def accessions(self) -> pl.DataFrame:
+        """Columns: target, and protein for each name that t0's files may give it, its own too."""
+        targets = self.targets.series.to_frame("target")
+        names = [targets.with_columns(protein="target")]
+        if "id_map" in self.paths:
+            given = tables.read_id_map(self.paths["id_map"])
+            names += [given, given.select(target="protein", protein="target")]
+        return pl.concat(names).join(targets, "target", "semi").unique().sort(pl.all())
+
+    @cached_property
+    def electronic(self) -> Annotations:
+        """Of the targets and the training proteins, by accession. Not propagated."""
+        path, proteins = self.path("electronic"), self._t0_proteins
+        table = read_electronic(path, self.ontology, self.protocol.evidence, proteins)
+        if table.rows.is_empty():
+            raise InputError(
+                f"{path.name} has no electronic annotation of a target or a training protein, such "
+                f"as “{proteins[0]}”. If it names the targets by accession, add id_map.tsv."
+            )
+        return self._annotations(table)
+
+    @cached_property
+    def network(self) -> pl.DataFrame:
+        """Columns: protein, partner, weight. Each link stands once."""
+        return read_network(self.path("network"), self.paths.get("aliases"), self._t0_proteins)
+
+    @cached_property
+    def _t0_proteins(self) -> pl.Series:
+        trained = [self.training.proteins.series] if "train_terms" in self.paths else []
+        return pl.concat([self.accessions["protein"], *trained]).unique(maintain_order=True)
 
     @cached_property
     def truth(self) -> Annotations:

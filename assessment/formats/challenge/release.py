@@ -4,7 +4,7 @@ Nearly all of a release is electronic annotation, so each block is filtered as i
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
@@ -15,7 +15,11 @@ import polars as pl
 from numpy.typing import NDArray
 
 from assessment.formats.challenge import gaf
-from assessment.formats.challenge.evidence import evidence_code, known_evidence_code
+from assessment.formats.challenge.evidence import (
+    ElectronicCodes,
+    evidence_code,
+    known_evidence_code,
+)
 from assessment.formats.challenge.release_layouts import RELEASE_LAYOUTS
 from assessment.formats.challenge.tables import ASPECT, Table, columns_for, taxon_number
 from assessment.formats.text.blocks import Block, LineError, blocks_of
@@ -58,6 +62,33 @@ def read_release(
     is_truth: bool = False,
 ) -> Release:
     """Without a column of evidence, every row counts. So it does in truth, but for GAF and GPAD."""
+    release = _read(path, ontology, evidence, advance, choice, is_truth)
+    if release.table.rows.is_empty():
+        raise InputError(_why_no_rows(path.name, release.table.report, evidence))
+    return release
+
+
+def read_electronic(
+    path: Path,
+    ontology: Ontology,
+    evidence: Sequence[str],
+    proteins: pl.Series,
+    advance: Callable[[float], None] = lambda fraction: None,
+    choice: ColumnChoice | None = None,
+) -> Table:
+    """The rows of `proteins` that lack the `evidence` codes. There may be none."""
+    return _read(path, ontology, ElectronicCodes(evidence), advance, choice, only=proteins).table
+
+
+def _read(
+    path: Path,
+    ontology: Ontology,
+    evidence: Container[str],
+    advance: Callable[[float], None],
+    choice: ColumnChoice | None,
+    is_truth: bool = False,
+    only: pl.Series | None = None,
+) -> Release:
     report, kept, proteins, lines_before = Report(files=[path.name]), [], _DistinctCount(), 0
     with open_source(path) as source:
         texts = source.blocks()
@@ -71,7 +102,7 @@ def read_release(
                 yield block
 
         accepted_codes = evidence if "database" in layout.positions or not is_truth else None
-        sift = partial(_sift, ids=term_ids(ontology), rewrites=rewrites, evidence=accepted_codes)
+        sift = partial(_sift, term_ids(ontology), rewrites, accepted_codes, only)
         try:
             for piece in in_parallel(sift, blocks()):
                 kept.append(piece.accepted.with_columns(pl.col("line") + lines_before))
@@ -88,8 +119,6 @@ def read_release(
     for (reason,), rows in set_aside.group_by("reason"):
         shown = rows.head(EXAMPLES).select("line", "term").rows()
         report.note(reason, len(rows), [example(path.name, *row) for row in shown])
-    if table.rows.is_empty():
-        raise InputError(_why_no_rows(path.name, report, evidence))
     return Release(table, set_aside, report.rows_read, proteins.count())
 
 
@@ -150,9 +179,13 @@ class _SiftedBlock:
 
 
 def _sift(
-    block: Block, ids: TermIds, rewrites: Rewrites, evidence: Sequence[str] | None
+    ids: TermIds,
+    rewrites: Rewrites,
+    evidence: Container[str] | None,
+    only: pl.Series | None,
+    block: Block,
 ) -> _SiftedBlock:
-    """With no `evidence`, every code is accepted."""
+    """With no `evidence`, every code is accepted. `only` has the proteins to keep."""
     split, is_from_go = split_rows(block, ids, rewrites), "database" in block.layout.positions
     if is_from_go:
         gaf.refuse_cut_ending(block)
@@ -173,6 +206,8 @@ def _sift(
     if is_from_go:
         accepted = accepted.with_columns(gaf.proteins(accepted["target"]))
         proteins = gaf.proteins(proteins)
+    if only is not None:
+        accepted = accepted.filter(pl.col("target").is_in(only.implode()))
     accepted = accepted.select(
         pl.col("line").cast(pl.Int64),
         # Stripping also copies each cell, so that no row keeps its whole block in memory.

@@ -132,7 +132,7 @@ def _recipe(build: Build) -> Recipe:
     kept = ("ontology", "id_map", "taxa", "species", "ia", "terms")
     paths = {role: held[role] for role in kept if role in held} | paths
     paths |= {"t1": t1, "targets": held.get("target_list") or held["targets"]}
-    return Recipe(paths, _protocol(build), t0_day, t1_day)
+    return Recipe(paths, _protocol(build), t0_day, t1_day, with_electronic=False)
 
 
 def _path_if_present(inputs: QuerySet[BuildFile], role: str) -> Path | None:

@@ -14,7 +14,7 @@ from assessment.storage import disk_space, store
 from assessment.usecases import access
 from assessment.usecases.leaderboards import listing
 
-_NOT_FOR_SCORING = ("train_sequences", "train_terms", "example")
+_NOT_FOR_SCORING = ("train_sequences", "train_terms", "electronic", "network", "aliases", "example")
 _README = """\
 {title}, benchmark {number}
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import polars as pl
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.core.files import File
@@ -21,6 +22,8 @@ from assessment.scoring.errors import InputError
 from assessment.usecases.challenges import benchmarks, teams
 from assessment.usecases.challenges.drafts import Draft, drafted
 from assessment.usecases.submissions import intake
+
+_NEARLY_ALL = 0.9
 
 
 def import_challenge(
@@ -47,8 +50,8 @@ def import_challenge(
             "ranked up to that deadline. Add --blind, or leave the deadline out."
         )
     check_new(challenge)
-    if "train_sequences" in files.paths:
-        _ = files.train_sequences
+    for role in files.paths.keys() & {"train_sequences", "electronic", "network"}:
+        getattr(files, role)
     if "truth" not in files.paths and "knowledge" in files.paths:
         raise InputError(f"{files.where} has knowledge.tsv, but no truth.tsv.")
     with drafted(files, live=challenge if is_blind else None) as draft:
@@ -76,14 +79,8 @@ def open_challenge(
     Event.log(user, "published the challenge", challenge)
     _save_targets(challenge, files)
     secret = set(BENCHMARK_ROLES if draft.benchmark else ())
-    if is_blind and len(files.species) < len(files.targets):
-        secret |= {"taxa", "species"}  # they may list just the benchmark's proteins
-    if (
-        is_blind
-        and "id_map" in files.paths
-        and len(read_id_map(files.paths["id_map"])) < len(files.targets)
-    ):
-        secret.add("id_map")
+    if is_blind:
+        secret |= _revealing_roles(files)
     draft.record(FILES.keys() - secret, challenge)
     if draft.benchmark:
         revealed = None if is_blind else timezone.now()
@@ -96,6 +93,29 @@ def open_challenge(
         )
         Event.log(user, f"published{' and revealed' * (not is_blind)} {benchmark}", challenge)
     challenge_opened.send(Challenge, challenge=challenge, user=user, every_baseline=every_baseline)
+
+
+def _revealing_roles(files: ChallengeFiles) -> set[str]:
+    """The files that may list just the benchmark's proteins."""
+    roles = set()
+    if len(files.species) < len(files.targets):
+        roles |= {"taxa", "species"}
+    if "id_map" in files.paths and len(read_id_map(files.paths["id_map"])) < len(files.targets):
+        roles.add("id_map")
+    if "truth" in files.paths and len(files.truth) < len(files.targets):
+        is_true = pl.col("target").is_in(files.truth.proteins.series.implode())
+        if "electronic" in files.paths:
+            named = files.accessions.join(
+                files.electronic.proteins.series.to_frame("protein"), "protein"
+            )
+            if (named.select(is_true.mean()).item() or 0) > _NEARLY_ALL:
+                roles.add("electronic")
+        if "network" in files.paths:
+            scored = files.accessions.filter(is_true)["protein"].implode()
+            touches = pl.any_horizontal(pl.col("protein", "partner").is_in(scored))
+            if files.network.select(touches.mean()).item() > _NEARLY_ALL:
+                roles |= {"network", "aliases"}
+    return roles
 
 
 def check_new(challenge: Challenge) -> None:

@@ -39,7 +39,9 @@ _DAY = click.DateTime(["%Y-%m-%d", "%Y%m%d"])
 )
 @click.option("--t0", "t0_date", type=_DAY, metavar="DATE", help="t0 is the rows up to this day.")
 @click.option("--t1", "t1_date", type=_DAY, metavar="DATE", help="t1 is the rows up to this day.")
-@input_options("targets", "sequences", "id_map", "taxa", "taxdump", "ia", "terms")
+@input_options(
+    "targets", "sequences", "id_map", "taxa", "taxdump", "network", "aliases", "ia", "terms"
+)
 @columns_option
 @protocol_options
 @click.option("--term", help="Also count this term's annotations per species.")

@@ -287,3 +287,14 @@ def test_proteins_beyond_the_exact_count_are_estimated(tmp_path, folder, monkeyp
     found = release.read_release(path, ChallengeFiles.in_folder(folder).ontology, ["IDA"])
     assert found.proteins_read == pytest.approx(30_004, rel=0.08)
     assert (found.rows_read, found.table.rows["line"][0]) == (60_005, 60_003)
+
+
+def test_the_folder_has_what_else_was_known_at_t0(build):
+    inferred = [("T1", 2, "20200101"), ("P1", 93, "20200101"), ("T2", 3, "20210101")]
+    rows = [row(*one, evidence="IEA") for one in (*inferred, ("stranger", 2, "20200101"))]
+    rows += [row("T4", 1, evidence="ND"), row("T5", 2, evidence="IBA", qualifier="NOT")]
+    files = {"t1_gaf": gaf(*T0, *GAINED_FIRST, *rows), "net_txt": "T1 P1\nP1 T1\nP2 stranger\n"}
+    line = "t1.gaf --t0 2020-06-01 --targets targets.fasta --network net.txt"
+    assert groups(build(line, **files)) == FIRST_GROUPS
+    assert written("electronic.tsv") == [("P1", go(3)), ("T1", go(2))]
+    assert written("network.tsv") == [("P1", "T1", "1.0")]

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -22,8 +23,10 @@ def ensemble(language_model, tmp_path, monkeypatch):
 
 def test_it_shares_its_parts_and_reads_no_truth(ensemble, motif_copy, tmp_path, monkeypatch):
     truth = [line.split("\t") for line in (motif_copy / "truth.tsv").read_text().splitlines()]
-    for name in ("truth.tsv", "knowledge.tsv", "known.tsv", "ia.tsv", "terms.txt", "taxa.tsv"):
+    for name in ("truth.tsv", "knowledge.tsv", "known.tsv", "ia.tsv", "terms.txt"):
         (motif_copy / name).write_bytes(b"\0\1\2")  # reading it would raise
+    shutil.copy(motif_copy / "train_terms.tsv", motif_copy / "electronic.tsv")  # a leak, if used
+    (motif_copy / "network.tsv").write_text("T00000\tP00001\nP00002\tP00003\n")
     reports, shared = [], {"validation_share": 0.3}
     settings = {"tale.epochs": 1, "epochs": 2} | shared
     prediction, scores = ensemble(motif_copy, settings, report=reports.append)
@@ -35,6 +38,8 @@ def test_it_shares_its_parts_and_reads_no_truth(ensemble, motif_copy, tmp_path, 
     assert details["validation_proteins"] == 48
     # They share only short motifs. Proteins that found themselves would give 1.
     assert details["validation_fmax_of_identity"] < 0.7
+    assert details["electronic_weight"] == 0.15 and "validation_fmax_of_electronic" not in details
+    assert "validation_fmax_of_network" in details
     assert {target for target, _ in scores} == {target for target, _ in truth}
     assert all(
         0.001 <= score <= scores[target, "GO:1000000"] for (target, _), score in scores.items()

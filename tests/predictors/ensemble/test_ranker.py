@@ -66,8 +66,9 @@ def test_terms_are_counted_within_each_species(motif_copy, tmp_path):
         "A\tGO:1000001\nB\tGO:1000002\nC\tGO:1000001\nD\tGO:1000001\n"
     )
     (motif_copy / "targets.fasta").write_text(
-        ">T96060000001\nM\n>coli OX=562\nM\n>fly OX=7227\nM\n>nameless\nM\n"
+        ">T96060000001\nM\n>coli\nM\n>fly OX=7227\nM\n>nameless\nM\n"
     )
+    (motif_copy / "taxa.tsv").write_text("coli\t562\n")
     task = task_for(motif_copy, tmp_path)
     ontology, (training, targets) = task.files.ontology, known_taxa(task.files)
     frequencies = Frequencies(examples_by_aspect(task)[MFO], training, len(ontology))

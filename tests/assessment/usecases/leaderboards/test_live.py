@@ -73,6 +73,8 @@ def test_a_blind_import_offers_nothing_that_names_the_benchmark(load, folder, cl
         {
             "taxa.tsv": "T1\t9606\n",
             "id_map.tsv": "T1\tP9\n",
+            "electronic.tsv": small.table([("P9", 2), ("T2", 3)]),
+            "network.tsv": "P9\tP1\n",
             "terms.txt": small.go(4),
             "known.tsv": small.table([("T1", 2)]),
         },
