@@ -26,6 +26,10 @@ def command(
     return [str(_python(rival)), "-c", _PROGRAM, *files, json.dumps(options, default=str)]
 
 
+def program(rival: str) -> Path:
+    return _python(rival).with_name("cafaeval")
+
+
 def _python(rival: str) -> Path:
     home = WORK / rival
     python, installed = home / "bin" / "python", home / "installed"

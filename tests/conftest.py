@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from predictors import neural
 from tests import small
 
 pytest.register_assert_rewrite("tests.faults.on_any_stack")
@@ -85,6 +86,14 @@ def require(is_present, what):
 def shared_data():
     require(SHARED_DATA.is_dir(), f"the public data in {SHARED_DATA} (or set CAFA_TEST_DATA)")
     return SHARED_DATA
+
+
+@pytest.fixture(scope="session")
+def torch():
+    require(not neural.missing(), "PyTorch")
+    import torch
+
+    return torch
 
 
 @pytest.fixture

@@ -1,9 +1,9 @@
 """One method's predictions on one benchmark: the single way to every number."""
 
 import math
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property, partial
 from itertools import chain, product
 from typing import TypeVar
 
@@ -19,10 +19,10 @@ from assessment.scoring.metrics.pairs import Pairs
 from assessment.scoring.metrics.tally import Tally, Totals
 from assessment.scoring.metrics.term_rankings import mean_auroc
 from assessment.scoring.protocol import METRICS, Mode
+from assessment.scoring.tallying import capped, matched, tallied
 from assessment.scoring.terms.annotations import Annotations
 from assessment.scoring.terms.aspects import OVERALL
-from assessment.scoring.terms.cap import within_cap
-from assessment.scoring.terms.propagation import PROTEINS_PER_PIECE, propagate_piece
+from assessment.scoring.terms.propagation import PROTEINS_PER_PIECE
 from assessment.scoring.uncertainty.resampling import Resampler
 from assessment.scoring.uncertainty.sum_table import SumTable
 
@@ -54,15 +54,23 @@ class Result:
 class Measurement:
     """Each aspect is propagated when first needed. Its boards and modes are then cheap."""
 
-    def __init__(self, benchmark: Benchmark, predictions: Annotations) -> None:
-        self.benchmark = benchmark
-        self._predictions = predictions.for_proteins(benchmark.proteins)
-        if cap := benchmark.protocol.term_cap:
-            keep = within_cap(self._predictions, benchmark.ontology, cap)
-            self._predictions = self._predictions if keep.all() else self._predictions.where(keep)
-        self._tallies: dict[str, Tally] = {}
+    def __init__(
+        self,
+        benchmark: Benchmark,
+        predictions: Annotations | Callable[[], Annotations],
+        tallies: Mapping[str, Tally] | None = None,
+    ) -> None:
+        """With every aspect's tally at hand, only AuPRC and AUROC ask for the predictions."""
+        self.benchmark, self._given = benchmark, predictions
+        self._tallies = dict(tallies or {})
         self._pairs_by_aspect: dict[str, Pairs] = {}
         self._resampled: dict[tuple[object, ...], Resampled] = {}
+
+    @cached_property
+    def _predictions(self) -> Annotations:
+        given = self._given() if callable(self._given) else self._given
+        del self._given  # a cap may leave far fewer rows
+        return capped(self.benchmark, given.for_proteins(self.benchmark.proteins))
 
     def result(self, board: Board, mode: Mode, metrics: Collection[str]) -> Result:
         return self.results([board], [mode], metrics)[board, mode]
@@ -85,7 +93,7 @@ class Measurement:
                 zip(distinct, self._scores(aspect, list(distinct.values()), metrics), strict=True)
             )
             for (part, mode), group in zip(cases, averaged, strict=True):
-                covered = self._tally(aspect).covered[self.benchmark.members(part)]
+                covered = self.tally(aspect).covered[self.benchmark.members(part)]
                 coverage = int(covered.sum()) / len(covered)
                 found[part, mode] = Result(len(covered), coverage, scores.get(group.tobytes(), {}))
         for board, mode in product(boards, modes):
@@ -112,7 +120,7 @@ class Measurement:
         """For each group of proteins, the metrics that are defined on it."""
         if not groups:
             return []
-        tally, scores = self._tally(aspect), [dict[str, Score]() for _ in groups]
+        tally, scores = self.tally(aspect), [dict[str, Score]() for _ in groups]
         sums, totals = tally.sums(groups)
         for metric in metrics:
             if METRICS[metric].curve:
@@ -172,7 +180,7 @@ class Measurement:
         count: int,
         seed: int,
     ) -> Resampled:
-        tally, members = self._tally(board.aspect), self.benchmark.members(board)
+        tally, members = self.tally(board.aspect), self.benchmark.members(board)
         if len(modes) > 1 and tally.covered[members].all():
             full = self._resampled_within(board, whole, ["full"], metrics, count, seed)
             return {
@@ -213,19 +221,12 @@ class Measurement:
 
     def _averaged(self, board: Board, mode: Mode) -> Ints:
         members = self.benchmark.members(board)
-        return members if mode == "full" else members[self._tally(board.aspect).covered[members]]
+        return members if mode == "full" else members[self.tally(board.aspect).covered[members]]
 
-    def _tally(self, aspect: str) -> Tally:
+    def tally(self, aspect: str) -> Tally:
         if aspect not in self._tallies:
-            benchmark = self.benchmark
-            truth, thresholds = benchmark.aspects[aspect].truth, benchmark.protocol.threshold_count
-            unweighted = np.zeros(len(benchmark.ontology))
-            weights = unweighted if benchmark.weights is None else benchmark.weights
-            tallies = self._in_pieces(
-                aspect,
-                lambda matches, piece: Tally.of(matches, truth.take(piece), weights, thresholds),
-            )
-            self._tallies[aspect] = Tally.join(thresholds, tallies)
+            tallies = self._in_pieces(aspect, partial(tallied, self.benchmark, aspect))
+            self._tallies[aspect] = Tally.join(self.benchmark.protocol.threshold_count, tallies)
         return self._tallies[aspect]
 
     def pairs(self, aspect: str) -> Pairs:
@@ -236,26 +237,22 @@ class Measurement:
             ):
                 self._pairs_by_aspect.clear()
             truth = self.benchmark.aspects[aspect]
-            pieces = self._in_pieces(aspect, lambda matches, _: matches)
+            pieces = self._in_pieces(aspect, lambda _, matches: matches)
             matches = Matches.join(truth.truth.proteins, pieces)
             self._pairs_by_aspect[aspect] = Pairs(matches, truth, self.benchmark.protocol)
         return self._pairs_by_aspect[aspect]
 
     def _in_pieces(
-        self, aspect: str, use: Callable[[Matches, slice], Outcome]
+        self, aspect: str, use: Callable[[slice, Matches], Outcome]
     ) -> Iterator[Outcome]:
         """Propagate a few proteins at a time, and hand `use` their matches."""
-        benchmark, truth = self.benchmark, self.benchmark.aspects[aspect]
-        counts, rule = benchmark.counts, benchmark.protocol.propagation
-        predictions = self._predictions.take(truth.positions)
+        predictions = self._predictions.take(self.benchmark.aspects[aspect].positions)
         pairs = self._pairs_by_aspect.get(aspect)
 
         def work(piece: slice) -> Outcome:
             if pairs:
-                return use(pairs.matches.take(piece), piece)
-            predicted = propagate_piece(predictions.take(piece), benchmark.ontology, rule, aspect)
-            own_truth, known = truth.truth.take(piece), truth.known.take(piece)
-            return use(Matches.of(predicted, own_truth, known, counts), piece)
+                return use(piece, pairs.matches.take(piece))
+            return use(piece, matched(self.benchmark, aspect, piece, predictions.take(piece)))
 
         return in_parallel(work, slices(len(predictions), PROTEINS_PER_PIECE))
 

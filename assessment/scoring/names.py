@@ -27,6 +27,10 @@ class Names:
         """The distinct names of a column, sorted so that its row order leaves no trace."""
         return cls(names.unique().sort())
 
+    def __reduce__(self) -> tuple[type["Names"], tuple[pl.Series]]:
+        """Without the table of hashes, which another machine's Polars may not share."""
+        return Names, (self.series,)
+
     def __len__(self) -> int:
         return len(self.series)
 

@@ -78,6 +78,16 @@ class Protocol(CheckedSettings):
         """The name, marked as modified if the settings differ from the named protocol's."""
         return self.name if PROTOCOLS.get(self.name) == self else f"{self.name} (modified)"
 
+    @property
+    def summary(self) -> str:
+        """The settings that most often explain why another tool gives another score."""
+        cap = f"at most {self.term_cap:,} terms per protein and aspect" if self.term_cap else ""
+        return (
+            f"Protocol {self.label}: roots {'count' if self.count_roots else 'left out'}, "
+            f"propagation by {self.propagation}, {cap or 'no cap on terms'}, "
+            f"thresholds in steps of {self.step:g}."
+        )
+
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | {"evidence": list(self.evidence), "groups": list(self.groups)}
 

@@ -17,6 +17,7 @@ _MODULES = {
     "import": "import_folder",
     "build": "build",
     "score": "score",
+    "eval": "evaluate",
     "compare": "compare",
     "validate": "validate",
     "submit": "submit",

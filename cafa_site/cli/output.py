@@ -35,12 +35,7 @@ def board_label(row: Mapping[str, str]) -> str:
 def warn_of_findings(report: Report) -> None:
     """One line per finding, on standard error, so that standard output stays a clean result."""
     for finding in report.findings:
-        first = finding.examples[0]
-        click.echo(
-            f"{first['file']}: {finding.count:,} {finding.description} "
-            f"(line {first['line']:,}: {first['text']})",
-            err=True,
-        )
+        click.echo(finding.summary, err=True)
 
 
 def print_report(report: Report) -> None:

@@ -1,3 +1,4 @@
+import pickle
 import re
 from pathlib import Path
 
@@ -5,9 +6,11 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from scipy import sparse
 
 from assessment.scorer import Scorer
 from assessment.scoring.errors import InputError
+from assessment.scoring.protocol import PROTOCOLS
 from tests import small
 from tests.small import go
 
@@ -44,11 +47,61 @@ def test_a_matrix_keeps_its_decimals(folder, dtype):
 
 
 @pytest.mark.parametrize(
-    ("scores", "cause"), [([[2.0]], "sigmoid"), ([[np.nan]], "between 0 and 1"), ([0.5], "shape")]
+    ("scores", "cause"),
+    [
+        ([[2.0]], "sigmoid"),
+        ([[np.nan]], "between 0 and 1"),
+        ([0.5], "shape"),
+        (sparse.csr_array([[-1.0]]), "-1.0 of T1"),
+    ],
 )
 def test_a_bad_matrix_is_refused(folder, scores, cause):
     with pytest.raises(InputError, match=cause):
         Scorer.from_folder(folder).evaluate_matrix(scores, ["T1"], [go(4)])
+
+
+@pytest.mark.parametrize("kind", ["bfloat16", "gradient", "sparse"])
+def test_a_tensor_of_any_kind(torch, folder, kind):
+    scores = torch.tensor([[0.35, 0], [0, 0.35]], requires_grad=True)
+    scores = {"bfloat16": scores.bfloat16(), "gradient": scores, "sparse": scores.to_sparse()}[kind]
+    row = mfo(Scorer.from_folder(folder).evaluate_matrix(scores, ["T1", "T2"], [go(4), go(2)]))
+    assert (row["fmax"], row["tau"]) == pytest.approx((small.POOR_FMAX, 0.35))
+
+
+@pytest.mark.parametrize("kind", [np.array, sparse.csr_matrix, sparse.coo_array])
+@pytest.mark.parametrize("terms", [[2, 13, 3, 4, 14, 77], [93, 12, 3, 4, 2, 1]])
+@pytest.mark.parametrize("cap", [None, 2])
+def test_a_matrix_and_its_batches_give_what_its_rows_give(folder, kind, terms, cap):
+    scorer = Scorer.from_folder(folder, protocol=PROTOCOLS["lafa"].changed({"term_cap": cap}))
+    proteins, terms = ["T5", "X", "T1", "T6", "T2", "T3"], list(map(go, terms))
+    scores = np.random.default_rng(0).uniform(-0.5, 1, (6, 6)).clip(0).round(2)
+    rows = [(p, t, scores[i, j]) for i, p in enumerate(proteins) for j, t in enumerate(terms)]
+    asked = {"all_metrics": True, "bootstrap": 20}
+    expected = list(map(pytest.approx, scorer.evaluate(rows).metrics(**asked)))
+    whole = scorer.evaluate_matrix(kind(given := scores.copy()), proteins, terms)
+    given[:] = 0
+    assert whole.metrics(**asked) == expected
+    first = scorer.accumulator(terms, keep_scores=True)
+    first.add(kind(1 - scores), proteins)
+    assert first.finish().metrics() != scorer.evaluate(rows).metrics()
+    second = pickle.loads(pickle.dumps(scorer)).accumulator(terms, keep_scores=True)
+    first.add(kind(1 - scores[:1]), proteins[:1])  # replaced below
+    for accumulator, batch in ((first, slice(1, 2)), (second, slice(0, 1)), (second, slice(2, 6))):
+        accumulator.add(kind(scores[batch]), proteins[batch])
+    first.merge(pickle.loads(pickle.dumps(second)))
+    assert first.finish().metrics(**asked) == expected
+
+
+def test_an_accumulator_keeps_no_scores_unless_asked(folder):
+    accumulator = Scorer.from_folder(folder).accumulator([go(4), go(2)])
+    accumulator.add([[0.35, 0], [0, 0.35], [0, 0.1]], ["T1", "T2", "T2"])
+    assessment = accumulator.finish()
+    [row] = assessment.metrics(aspect="mfo", knowledge="NK")
+    assert (row["fmax"], row["protocol"]) == (pytest.approx(small.POOR_FMAX), "cafa3")
+    with pytest.raises(InputError, match="keep_scores=True"):
+        assessment.metrics(all_metrics=True)
+    with pytest.raises(InputError, match="None of the matrix's targets"):
+        accumulator.finish()
 
 
 def test_truth_and_weights_may_be_in_memory(folder):
@@ -90,7 +143,7 @@ def test_hpo_has_one_aspect_from_its_default_namespace(tmp_path):
     assert (row["aspect"], row["fmax"]) == ("human_phenotype", pytest.approx(2 / 3))
 
 
-def test_the_manuals_examples_run(tmp_path, monkeypatch):
+def test_the_manuals_examples_run(torch, tmp_path, monkeypatch):
     manual = (Path(__file__).parents[2] / "docs" / "python.md").read_text()
     small.write(tmp_path / "challenge")
     small.write(tmp_path, {"mine.tsv": small.PERFECT, "theirs.tsv": small.POOR})

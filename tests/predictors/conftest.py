@@ -14,14 +14,6 @@ def diamond():
 
 
 @pytest.fixture(scope="session")
-def torch():
-    require(not neural.missing(), "PyTorch")
-    import torch
-
-    return torch
-
-
-@pytest.fixture(scope="session")
 def motif_folder(tmp_path_factory):
     """Shared between tests, so change only `motif_copy`."""
     return write_challenge(tmp_path_factory.mktemp("motifs"), 160, 20, 13, lengths=(60, 90))

@@ -9,7 +9,7 @@ from assessment.formats.predictions.piles import Dropped
 from assessment.formats.predictions.upload import Model, Upload
 from assessment.formats.text.layout import excerpt
 from assessment.formats.text.report import Report, example
-from assessment.scoring.errors import InputError
+from assessment.scoring.errors import InputError, NoRowsError
 from assessment.scoring.terms.annotations import EVERY_TARGET, Annotations
 from assessment.scoring.terms.aspects import aspect_label, in_customary_order
 from assessment.scoring.terms.cap import within_cap
@@ -37,7 +37,7 @@ def check_coverage(upload: Upload, model: Model) -> None:
     report.targets = len(targets) - 1 if upload.listed_targets else None
     owners, in_aspect = np.divmod(np.flatnonzero(model.file_of_place > 0), len(aspects))
     if not len(owners):
-        raise InputError(_why_nothing_is_left(upload, model))
+        raise NoRowsError(_why_nothing_is_left(upload, model))
     if model.overlap:  # files are one method only if they divide the work between them
         place, first, second = model.overlap
         target, aspect = divmod(place, len(aspects))

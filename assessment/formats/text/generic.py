@@ -19,7 +19,7 @@ from assessment.formats.text.layout import (
 )
 from assessment.formats.text.roles import ColumnError, Roles
 from assessment.formats.text.sample import Sample, find_samples, key_column, split_line
-from assessment.scoring.errors import InputError
+from assessment.scoring.errors import InputError, NoRowsError
 
 
 def find_layout(
@@ -41,7 +41,8 @@ def find_layout(
         free = (place for place in count() if place not in layout.positions.values())
         guessed = {role: next(free) for role in layout.needed if role not in layout.positions}
         return replace(layout, positions=layout.positions | guessed)
-    raise InputError(_why_no_table(name, lines, columns, choice))
+    kind = NoRowsError if all(map(is_blank, lines)) else InputError
+    raise kind(_why_no_table(name, lines, columns, choice))
 
 
 def layout_of(

@@ -46,6 +46,12 @@ class Finding:
     count: int = 0
     examples: list[Example] = field(default_factory=list)
 
+    @property
+    def summary(self) -> str:
+        first = self.examples[0]
+        where = f"line {first['line']:,}: {first['text']}"
+        return f"{first['file']}: {self.count:,} {self.description} ({where})"
+
 
 @dataclass
 class Report:

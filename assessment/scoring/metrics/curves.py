@@ -35,22 +35,22 @@ def curve(metric: str, sums: Sums, totals: Totals) -> Curve:
     proteins = totals.proteins
     match metric:
         case "fmax":
-            return Curve(_ratio(sums.recall, proteins), _ratio(sums.precision, sums.predicting))
+            return Curve(ratio(sums.recall, proteins), ratio(sums.precision, sums.predicting))
         case "wfmax":
-            precision = _ratio(sums.weighted_precision, sums.weighted_predicting)
-            return Curve(_ratio(sums.weighted_recall, proteins), precision)
+            precision = ratio(sums.weighted_precision, sums.weighted_predicting)
+            return Curve(ratio(sums.weighted_recall, proteins), precision)
         case "smin":
             missed = np.abs(totals.truth_weight - sums.correct_weight)
-            return Curve(_ratio(missed, proteins), _ratio(sums.wrong_weight, proteins))
+            return Curve(ratio(missed, proteins), ratio(sums.wrong_weight, proteins))
         case "nsmin":
             missed = np.abs(totals.truths_with_weight + sums.normal_ru_change)
-            return Curve(_ratio(missed, proteins), _ratio(sums.normal_mi, proteins))
+            return Curve(ratio(missed, proteins), ratio(sums.normal_mi, proteins))
         case "micro_fmax":
-            recall = _ratio(sums.correct, totals.truth_size)
-            return Curve(recall, _ratio(sums.correct, sums.predicted))
+            recall = ratio(sums.correct, totals.truth_size)
+            return Curve(recall, ratio(sums.correct, sums.predicted))
         case "micro_wfmax":
-            precision = _ratio(sums.correct_weight, sums.correct_weight + sums.wrong_weight)
-            return Curve(_ratio(sums.correct_weight, totals.truth_weight), precision)
+            precision = ratio(sums.correct_weight, sums.correct_weight + sums.wrong_weight)
+            return Curve(ratio(sums.correct_weight, totals.truth_weight), precision)
     raise KeyError(metric)
 
 
@@ -59,7 +59,7 @@ def values(metric: str, points: Curve) -> Floats:
     x, y = points
     if METRICS[metric].lower_is_better:
         return np.sqrt(x * x + y * y)
-    return _ratio(2 * x * y, x + y)
+    return ratio(2 * x * y, x + y)
 
 
 def best(metric: str, by_threshold: Floats) -> Floats:
@@ -74,6 +74,6 @@ def best_threshold(metric: str, by_threshold: Floats) -> Ints:
     return np.asarray(is_tied.shape[-1] - 1 - is_tied[..., ::-1].argmax(axis=-1))
 
 
-def _ratio(numerator: Floats, denominator: Floats) -> Floats:
+def ratio(numerator: Floats, denominator: Floats) -> Floats:
     """0 / 0 is 0. Adding the tiniest number changes no other denominator, and needs no branch."""
     return numerator / (denominator + np.finfo(denominator.dtype).tiny)

@@ -90,6 +90,13 @@ class Tally:
             threshold_count, covered, totals, np.append(0, steps.cumsum()), thresholds, counts
         )
 
+    def take(self, proteins: Ints) -> "Tally":
+        sizes = np.diff(self.offsets)[proteins]
+        offsets = np.append(0, sizes.cumsum())
+        steps = np.repeat(self.offsets[proteins] - offsets[:-1], sizes) + np.arange(offsets[-1])
+        by_protein = (self.covered[proteins], self.totals[proteins], offsets)
+        return Tally(self.threshold_count, *by_protein, self.thresholds[steps], self.counts[steps])
+
     def sums(self, groups: Sequence[Ints]) -> tuple[Sums, Totals]:
         """Over each group of proteins. A series is groups × thresholds, and a total groups × 1."""
         proteins = np.concatenate(groups)

@@ -43,3 +43,4 @@ def command(source: Path, first: Path, second: Path, truth: Path | None, **optio
             for row in rows
         ]
     )
+    click.echo(scorer.benchmark.protocol.summary)

@@ -38,13 +38,14 @@ def command(source: Path, predictions: Path, truth: Path | None, **options: Any)
     scorer = open_scorer(source, truth, options)
     board = {name: options[name] for name in ("mode", "knowledge", "species")}
     extras = {name: options[name] for name in ("all_metrics", "overall", "bootstrap", "seed")}
-    rows = []
+    rows, protocol = [], scorer.benchmark.protocol
     exports: dict[str, list[pl.DataFrame]] = {"curves": [], "term_aurocs": []}
     for name, assessment in methods(scorer, predictions, options["columns"]):
         rows += [{"method": name} | row for row in assessment.metrics(**board, **extras)]
         for kind, table in (("curves", assessment.curves), ("term_aurocs", assessment.term_aurocs)):
             if options[kind]:
-                exports[kind].append(table(**board).select(pl.lit(name).alias("method"), pl.all()))
+                named = table(**board).select(pl.lit(name).alias("method"), pl.all())
+                exports[kind].append(named.with_columns(protocol=pl.lit(protocol.label)))
     for kind, frames in exports.items():
         if frames:
             with options[kind].open("wb") as file:
@@ -54,6 +55,7 @@ def command(source: Path, predictions: Path, truth: Path | None, **options: Any)
     else:
         shown = [name for name in scorer.benchmark.metrics if name in rows[0]]
         print_table([_for_reading(row, shown) for row in rows])
+        click.echo(protocol.summary)
 
 
 def _for_reading(row: dict[str, Any], metrics: list[str]) -> dict[str, str]:
