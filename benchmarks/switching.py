@@ -66,7 +66,6 @@ def folders(inputs: Workloads, work: Path, names: tuple[str, ...]) -> None:
     real = inputs.gopredsim()
     for files in (1, 50):
         commands = _commands(inputs, _folder_of(work, real, files), real.truth)
-        timed(commands["cafa eval"])  # fills the caches
         print(f"A folder of {files}: cafa eval {(ours := timed(commands['cafa eval'], 3))}")
         for rival in names:
             theirs = timed(commands[rival])

@@ -20,7 +20,7 @@ from assessment.scoring.names import ABSENT
 from assessment.scoring.tallying import capped, matched, tallied
 from assessment.scoring.terms.annotations import Annotations
 
-_PROTEINS_PER_PIECE = 64  # whose scores stay in a core's cache
+_PROTEINS_PER_PIECE = 128  # whose scores stay in a core's cache
 
 
 class Accumulator:
@@ -42,7 +42,7 @@ class Accumulator:
             members = np.flatnonzero(np.isin(truth.positions, matrix.owners))
             self._tallies[aspect] += self._tallied(aspect, members, matrix)
         if self._keeps_scores:
-            self._matrices.append(matrix)
+            self._matrices.append(matrix.kept())
         self._has_protein |= bool((matrix.owners != ABSENT).any())
 
     def merge(self, other: "Accumulator") -> None:

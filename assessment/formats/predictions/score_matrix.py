@@ -9,6 +9,7 @@ import polars as pl
 from assessment.formats.text import cells
 from assessment.formats.text.report import EXAMPLES, Report, example
 from assessment.scoring.arrays import Ints
+from assessment.scoring.compiled import in_parallel, slices
 from assessment.scoring.errors import InputError
 from assessment.scoring.names import ABSENT, Names
 from assessment.scoring.terms.annotations import Annotations
@@ -34,12 +35,12 @@ class Columns:
 
 
 class ScoreMatrix:
-    """A checked copy of proteins × terms. It becomes rows only a few proteins at a time."""
+    """Proteins × terms, checked. They become rows only a few proteins at a time."""
 
     def __init__(
         self, scores: Any, proteins: Sequence[str], columns: Columns, targets: Names
     ) -> None:
-        self._values, self._columns, self._targets = _copied(scores), columns, targets
+        self._values, self._columns, self._targets = _as_array(scores), columns, targets
         self._is_sparse = not isinstance(self._values, np.ndarray)
         self._names = Names(proteins).series
         self._check()
@@ -69,6 +70,16 @@ class ScoreMatrix:
             return Annotations.from_rows(proteins, owners.repeat(counts), terms, scores)
         sizes = np.bincount(owners, counts, len(positions)).astype(np.int64)
         return Annotations(proteins, sizes.cumsum() - sizes, sizes.cumsum(), terms, scores)
+
+    def kept(self) -> "ScoreMatrix":
+        """With scores of its own, since a training loop may write over the ones that it gave."""
+        if not self._is_sparse:
+            given, own = self._values, np.empty_like(self._values)
+            list(
+                in_parallel(lambda rows: np.copyto(own[rows], given[rows]), slices(len(own), 1024))
+            )
+            self._values = own
+        return self
 
     def count_in(self, report: Report) -> None:
         is_scored, is_target = self._values > 0, self.owners != ABSENT
@@ -109,8 +120,8 @@ def _has_repeats(numbers: Ints) -> bool:
     return bool(np.bincount(numbers[numbers != ABSENT]).max(initial=0) > 1)
 
 
-def _copied(scores: Any) -> Any:
-    """An array or a CSR matrix. A copy, since a training loop may write over its own."""
+def _as_array(scores: Any) -> Any:
+    """A dense array, which may be the caller's own, or a CSR matrix."""
     if hasattr(scores, "tocsr"):
         matrix = scores.tocsr(copy=True)
         matrix.sum_duplicates()
@@ -122,4 +133,4 @@ def _copied(scores: Any) -> Any:
             short = scores.float().round(decimals=2)
             scores = short.where(short.to(scores.dtype) == scores, scores)
         scores = scores.numpy(force=True)
-    return np.array(scores, order="C")
+    return np.asarray(scores, order="C")
