@@ -6,12 +6,14 @@ python -m benchmarks.switching CAFA3_FOLDER [--only folders|matrix|differences]
 import shutil
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import click
 import numpy as np
 import polars as pl
 
+from assessment.formats.writing import write_table
 from assessment.scoring.terms.aspects import aspect_label
 from assessment.scoring.terms.propagation import propagate
 from benchmarks import rivals
@@ -63,7 +65,12 @@ def _folder_of(work: Path, workload: Workload, files: int) -> Path:
 
 
 def folders(inputs: Workloads, work: Path, names: tuple[str, ...]) -> None:
+    """With cafaeval itself, on a tenth of the truth, or its folder would take half an hour."""
     real = inputs.gopredsim()
+    if "cafaeval" in names:
+        truth = inputs.files.truth.take(slice(None, None, 10)).to_frame(inputs.files.ontology)
+        write_table(work / "truth.tsv", truth.drop("score"))
+        real = replace(real, truth=work / "truth.tsv")
     for files in (1, 50):
         commands = _commands(inputs, _folder_of(work, real, files), real.truth)
         print(f"A folder of {files}: cafa eval {(ours := timed(commands['cafa eval'], 3))}")
@@ -102,7 +109,10 @@ def matrix(inputs: Workloads, work: Path, names: tuple[str, ...]) -> None:
     rows.write_csv(runs / "run.tsv", include_header=False, separator="\t", float_precision=4)
     del rows
     for rival in names:
-        print(f"{rival}, from a file: {timed(_commands(inputs, runs, work / 'truth')[rival])}")
+        try:
+            print(f"{rival}, from a file: {timed(_commands(inputs, runs, work / 'truth')[rival])}")
+        except RuntimeError as error:  # as when it runs out of memory
+            print(f"{rival} failed: …{str(error).strip()[-40:]}")
 
 
 def differences(inputs: Workloads, work: Path, names: tuple[str, ...]) -> None:

@@ -208,6 +208,7 @@ JOB_HANDLERS = {
     "mail": "assessment.usecases.submissions.notices.send_outcome",
     "alert": "assessment.usecases.submissions.notices.send_alert",
     "message": "assessment.usecases.mail.send_message",
+    "mailing": "assessment.usecases.challenges.mailings.send",
     "baseline": "predictors.site.runs.run_baseline",
 }
 JOB_SECONDS = {

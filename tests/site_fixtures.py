@@ -22,6 +22,8 @@ WITHOUT_INTERVALS = (
     "tests/assessment/api/test_uploads.py",
     "tests/assessment/views/test_paging.py",
     "tests/assessment/views/test_downloads.py",
+    "tests/assessment/views/test_desk.py",
+    "tests/assessment/views/test_paperwork.py",
 )
 
 

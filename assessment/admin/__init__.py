@@ -1,3 +1,12 @@
-"""The organisers' pages."""
+"""Django's admin: every record, as a table."""
 
-from assessment.admin import benchmarks, builds, challenges, jobs, queue, submissions, teams
+from assessment.admin import (
+    accounts,
+    benchmarks,
+    builds,
+    challenges,
+    jobs,
+    queue,
+    submissions,
+    teams,
+)

@@ -29,10 +29,7 @@ class Record(admin.options.BaseModelAdmin[Any]):
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         if not hasattr(request, "is_organiser"):  # asked dozens of times for each page
-            user = request.user
-            vars(request)["is_organiser"] = (
-                access.may_create_challenges(user) or access.organised(user).exists()
-            )
+            vars(request)["is_organiser"] = access.has_desk(request.user)
         return bool(vars(request)["is_organiser"])
 
     def has_module_permission(self, request: HttpRequest) -> bool:

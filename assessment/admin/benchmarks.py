@@ -8,27 +8,19 @@ from assessment.admin.base import OwnRecordsFilter, RecordAdmin, RecordInline, r
 from assessment.admin.challenges import FileInline
 from assessment.admin.confirming import (
     ChangesAdmin,
-    ChangesForm,
     asks_first,
     require_confirmation,
-    shown_fields,
 )
 from assessment.models import Benchmark, BenchmarkProtein, Board, Species, Target
 from assessment.usecases.access import signed_in
-from assessment.usecases.challenges import reveals, rules
+from assessment.usecases.challenges import reveals
 from assessment.usecases.challenges.consequences import Consequences
-
-_EDITABLE = ("name", "is_truth_private", "deadline", "revealed")
+from assessment.usecases.challenges.forms import BenchmarkForm
 
 
 class BoardInline(RecordInline):
     model = Board
     fields = ["aspect", "knowledge", "species_name", "proteins"]
-
-
-class BenchmarkForm(ChangesForm):
-    def further_values(self) -> dict[str, Any]:
-        return {"deadline": self.instance.cutoff}
 
 
 @admin.register(Benchmark)
@@ -45,7 +37,7 @@ class BenchmarkAdmin(ChangesAdmin):
         "metrics",
         "dropped",
     ]
-    fields = [*_EDITABLE, *readonly_fields, "shown"]
+    fields = [*BenchmarkForm.EDITABLE, *readonly_fields, "shown"]
     inlines = [FileInline, BoardInline]
     actions = ["reveal"]
 
@@ -59,17 +51,11 @@ class BenchmarkAdmin(ChangesAdmin):
         report_count(request, len(chosen), "benchmark", "revealed")
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        """A page from before a field was fixed still sends it, and is told why it cannot change."""
-        if shown := shown_fields(request):
-            return [*self.readonly_fields, *(name for name in _EDITABLE if name not in shown)]
-        fixed = dict.fromkeys(
-            ["revealed", "is_truth_private"], obj.is_revealed or obj.is_superseded
-        )
-        fixed["deadline"] = obj.is_superseded or (obj.is_truth_private and not obj.is_revealed)
-        return [*self.readonly_fields, *(name for name, is_fixed in fixed.items() if is_fixed)]
+        editable = BenchmarkForm.fields_for(obj, request.POST)
+        return [*self.readonly_fields, *(n for n in BenchmarkForm.EDITABLE if n not in editable)]
 
     def save_model(self, request: HttpRequest, obj: Benchmark, form: Any, change: Any) -> None:
-        require_confirmation(request, rules.change_benchmark(signed_in(request), obj, form.changes))
+        require_confirmation(request, form.apply(signed_in(request)))
 
     @admin.display(description="gaps")
     def missing(self, benchmark: Benchmark) -> str:

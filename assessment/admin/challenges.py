@@ -1,6 +1,5 @@
 from typing import Any
 
-from django import forms
 from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest
@@ -8,28 +7,13 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from assessment.admin.base import OwnerAdmin, RecordInline, report_count
-from assessment.admin.confirming import ChangesAdmin, ChangesForm, require_confirmation
+from assessment.admin.confirming import ChangesAdmin, require_confirmation
 from assessment.models import Benchmark, Challenge, DataFile, Submission
-from assessment.scoring.protocol import PROTOCOLS
 from assessment.usecases.access import signed_in
 from assessment.usecases.challenges import rules
+from assessment.usecases.challenges.forms import ChallengeForm
+from assessment.usecases.desk import participation
 from assessment.usecases.submissions import intake
-
-
-class ChallengeForm(ChangesForm):
-    protocol_settings = forms.JSONField(
-        label="Protocol",
-        help_text=f"Edit the settings, or change the name to one of {', '.join(PROTOCOLS)} to take "
-        "its settings. A change makes a new benchmark, on which every submission is scored. "
-        "Earlier results are kept.",
-    )
-    organiser_names = forms.CharField(
-        label="Organisers", required=False, help_text="Usernames. They manage this challenge alone."
-    )
-
-    def further_values(self) -> dict[str, Any]:
-        names = ", ".join(sorted(map(str, self.instance.organisers.all())))
-        return rules.pending(self.instance) | {"organiser_names": names}
 
 
 class BenchmarkInline(RecordInline):
@@ -56,6 +40,9 @@ class ChallengeAdmin(ChangesAdmin, OwnerAdmin):
                     "title",
                     "slug",
                     "description",
+                    "agreement",
+                    "organised_by",
+                    "contact",
                     "organiser_names",
                     "is_synthetic",
                     "shown",
@@ -85,6 +72,8 @@ class ChallengeAdmin(ChangesAdmin, OwnerAdmin):
                     "total_quota",
                     "storage_gb",
                     "final_methods",
+                    "max_team_size",
+                    "needs_descriptions",
                 ]
             },
         ),
@@ -100,30 +89,19 @@ class ChallengeAdmin(ChangesAdmin, OwnerAdmin):
 
     @admin.display(description="teams")
     def team_count(self, challenge: Challenge) -> int:
-        return challenge.teams.exclude(invitation="").count()
+        return participation.real_teams(challenge).count()
 
     def baselines(self, challenge: Challenge) -> str:
-        url = reverse("admin:predictors_baselinerun_add")
-        return format_html('<a href="{}?challenge={}">Run baselines</a>', url, challenge.pk)
+        url = reverse("desk-baselines", args=[challenge.slug])
+        return format_html('<a href="{}">Run baselines</a>', url)
 
     @admin.display(description="uploads are ranked until")
     def cutoff_in_force(self, challenge: Challenge) -> str:
         return challenge.local_time(challenge.cutoff) if challenge.cutoff else "the first reveal"
 
     def save_model(self, request: HttpRequest, obj: Challenge, form: Any, change: Any) -> None:
-        changes, user = dict(form.changes), signed_in(request)
-        names = changes.pop("organiser_names", None)
-        if isinstance(edited := changes.get("protocol_settings"), dict):
-            shown = form.initial["protocol_settings"]
-            # Only what was edited, or a new name would bring nothing.
-            if edited.keys() == shown.keys():
-                changes["protocol_settings"] = {k: v for k, v in edited.items() if v != shown[k]}
-        consequences = rules.change(user, obj, changes)
-        if names is not None:
-            people = rules.people_called(names.replace(",", " ").split())
-            consequences.add(rules.set_organisers(user, obj, people))
-        require_confirmation(request, consequences)
-        if obj.deadline and changes.keys() & {"deadline", "time_zone"}:
+        require_confirmation(request, form.apply(signed_in(request)))
+        if obj.deadline and form.changes.keys() & {"deadline", "time_zone"}:
             messages.info(request, f"The deadline is {obj.local_time(obj.deadline)}.")
         if rules.pending(obj):
             messages.info(

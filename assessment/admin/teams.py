@@ -7,6 +7,7 @@ from assessment.admin.base import OwnerAdmin, OwnRecordsFilter, RecordAdmin, Rec
 from assessment.admin.confirming import ChangesAdmin
 from assessment.models import ApiToken, Event, Membership, Method, Submission, Team
 from assessment.usecases.access import signed_in
+from assessment.usecases.challenges import teams
 from assessment.usecases.submissions import eligibility
 
 
@@ -43,7 +44,7 @@ class TeamAdmin(ChangesAdmin, OwnerAdmin):
 class MembershipAdmin(RecordAdmin):
     """Deleting the row of someone who has left a team lets them join one again."""
 
-    list_display = ["user", "team", "former_team", "challenge", "is_captain", "joined"]
+    list_display = ["user", "team", "former_team", "challenge", "is_captain", "joined", "accepted"]
     list_filter = [("challenge", OwnRecordsFilter)]
     search_fields = ["user__username"]
     actions = None
@@ -52,8 +53,7 @@ class MembershipAdmin(RecordAdmin):
         return self.has_view_permission(request) and not (obj and obj.team)
 
     def delete_model(self, request: HttpRequest, obj: Membership) -> None:
-        Event.log(signed_in(request), f"let {obj} join a team again", obj.challenge)
-        obj.delete()
+        teams.release(signed_in(request), obj)
 
 
 class SubmissionInline(RecordInline):

@@ -57,7 +57,9 @@ class ForecastsSerializer(Serializer):
 
 class BuildSerializer(serializers.ModelSerializer[Build]):
     url = serializers.HyperlinkedIdentityField(view_name="api-build")
-    state = serializers.CharField(help_text="building, failed, ready, publishing or published.")
+    state = serializers.CharField(
+        help_text="draft, building, failed, ready, publishing or published."
+    )
     challenge = serializers.CharField(source="challenge.slug", default=None)
     benchmark = serializers.IntegerField(source="benchmark.number", default=None)
     job = serializers.SerializerMethodField()
@@ -84,9 +86,10 @@ class BuildSerializer(serializers.ModelSerializer[Build]):
         found = forecasts(build)
         return found and ForecastsSerializer(found).data
 
-    @extend_schema_field(ProgressSerializer)
+    @extend_schema_field(ProgressSerializer(allow_null=True))
     def get_job(self, build: Build) -> Any:
-        return ProgressSerializer(build.jobs.latest("pk")).data
+        job = build.jobs.order_by("pk").last()
+        return job and ProgressSerializer(job).data
 
 
 def _schema(form: type[BuildForm]) -> dict[str, Any]:

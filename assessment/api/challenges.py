@@ -60,11 +60,20 @@ class ChallengeSerializer(serializers.ModelSerializer[Challenge]):
 
 class ChallengeDetailSerializer(ChallengeSerializer):
     targets = serializers.IntegerField(source="targets.count")
+    agreement_version = serializers.IntegerField(allow_null=True)
+    organisers = serializers.CharField(source="organisers_in_public", allow_blank=True)
     downloads = serializers.SerializerMethodField()
     benchmarks = serializers.SerializerMethodField()
 
     class Meta(ChallengeSerializer.Meta):
-        fields = [*ChallengeSerializer.Meta.fields, "targets", "downloads", "benchmarks"]
+        fields = [
+            *ChallengeSerializer.Meta.fields,
+            "targets",
+            "downloads",
+            "benchmarks",
+            "agreement_version",
+            "organisers",
+        ]
 
     @extend_schema_field(BenchmarkSerializer(many=True))
     def get_benchmarks(self, challenge: Challenge) -> Any:

@@ -9,6 +9,7 @@ from assessment.api.tables import TableView
 from assessment.models import Challenge
 from assessment.scoring.protocol import METRICS, MODES
 from assessment.usecases import access
+from assessment.usecases.challenges.methods import facts_by_submission
 from assessment.usecases.leaderboards import (
     comparisons,
     history,
@@ -67,6 +68,7 @@ class EntrySerializer(RankedSerializer):
     variant = serializers.CharField(source="listing.variant")
     submission = serializers.IntegerField(source="listing.submission")
     evaluation = serializers.IntegerField(source="listing.evaluation")
+    excuse = serializers.CharField(source="listing.excuse", help_text="Why it counts, though late.")
 
 
 class MissingSerializer(Serializer):
@@ -153,7 +155,13 @@ class Leaderboard(BoardView):
         rows = found[wanted["offset"] :][: wanted.get("limit")]
         uncertainty.ask_for_rows(selection, entries, rows)
         answer = {"selection": selection, "count": len(found), "results": rows}
-        return Response(LeaderboardSerializer(answer).data)
+        data = LeaderboardSerializer(answer).data
+        if request.accepted_renderer.format == "csv":
+            facts = facts_by_submission(row["submission"] for row in data["results"])
+            for row in data["results"]:
+                row |= facts[row["submission"]]
+                row["keywords"] = ", ".join(row["keywords"])
+        return Response(data)
 
 
 class Live(BoardView):

@@ -21,6 +21,7 @@ from assessment.models.challenge import PLAUSIBLE_TIME, time_zones
 from assessment.usecases.challenges import reveals, rules
 from assessment.usecases.challenges.consequences import Consequences
 from assessment.usecases.challenges.team_list import summaries
+from assessment.usecases.desk import attention
 from assessment.usecases.leaderboards.listing import roster_of
 from assessment.usecases.submissions import eligibility
 
@@ -75,14 +76,18 @@ class BenchmarkChangeSerializer(ConfirmSerializer):
 
 class OwnBenchmarkSerializer(BenchmarkSerializer):
     missing = serializers.SerializerMethodField()
+    checklist = serializers.SerializerMethodField(help_text="What to look at before its reveal.")
     notes = serializers.SerializerMethodField(help_text="What the request has brought about.")
 
     class Meta(BenchmarkSerializer.Meta):
-        fields = [*BenchmarkSerializer.Meta.fields, "missing", "notes"]
+        fields = [*BenchmarkSerializer.Meta.fields, "missing", "checklist", "notes"]
 
     @extend_schema_field(MissingSerializer(many=True))
     def get_missing(self, benchmark: Benchmark) -> Any:
         return MissingSerializer(roster_of(benchmark).missing, many=True).data
+
+    def get_checklist(self, benchmark: Benchmark) -> list[dict[str, Any]]:
+        return [vars(check) for check in attention.checklist(benchmark)]
 
     def get_notes(self, benchmark: Benchmark) -> list[str]:
         return list(self.context.get("notes", ()))

@@ -72,6 +72,7 @@ class SubmissionSerializer(serializers.ModelSerializer[Submission]):
     challenge = serializers.CharField(source="challenge.slug")
     team = serializers.CharField(source="method.team.name")
     method = serializers.CharField(source="method.name")
+    method_url = serializers.HyperlinkedRelatedField("api-method", source="method", read_only=True)  # type: ignore[var-annotated]
     standing = serializers.SerializerMethodField(help_text="Whether it is ranked, or will be.")
     standing_note = serializers.SerializerMethodField(help_text="The same in a sentence.")
     cutoff = serializers.SerializerMethodField()
@@ -82,7 +83,7 @@ class SubmissionSerializer(serializers.ModelSerializer[Submission]):
         fields = [
             *("id", "url", "page", "challenge", "team", "method", "received"),
             *("file_name", "size", "sha256", "columns", "state", "error", "withdrawn"),
-            *("standing", "standing_note", "cutoff", "warning"),
+            *("standing", "standing_note", "cutoff", "warning", "method_url"),
         ]
 
     @cached_property

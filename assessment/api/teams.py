@@ -18,18 +18,32 @@ from assessment.usecases.submissions import eligibility
 class TeamSettingsSerializer(Serializer):
     is_anonymous = serializers.BooleanField(required=False)
     shares_predictions = serializers.BooleanField(required=False, help_text="After a reveal.")
+    affiliations = serializers.CharField(required=False, allow_blank=True)
 
 
-class NewTeamSerializer(TeamSettingsSerializer):
+class ConsentSerializer(Serializer):
+    accept = serializers.BooleanField(required=False, help_text="The challenge's agreement.")
+    agreement_version = serializers.IntegerField(
+        required=False, help_text="If given, `accept` holds for that version alone."
+    )
+
+
+def _consent(fields: dict[str, Any]) -> teams.Consent:
+    return teams.Consent(fields.pop("accept", False), fields.pop("agreement_version", None))
+
+
+class NewTeamSerializer(TeamSettingsSerializer, ConsentSerializer):
     name = serializers.CharField()
 
 
-class TeamChangeSerializer(TeamSettingsSerializer):
+class TeamChangeSerializer(TeamSettingsSerializer, ConsentSerializer):
+    wants_mail = serializers.BooleanField(required=False, help_text="Your own choice.")
     captain = serializers.CharField(required=False)
     final_methods = serializers.ListField(child=serializers.CharField(), required=False)
 
 
-class TeamSerializer(NewTeamSerializer):
+class TeamSerializer(TeamSettingsSerializer):
+    name = serializers.CharField()
     id = serializers.IntegerField()
     public_name = serializers.CharField()
     members = serializers.ListField(child=serializers.CharField())
@@ -38,6 +52,7 @@ class TeamSerializer(NewTeamSerializer):
     final_methods = serializers.ListField(child=serializers.CharField())
     uploads_used = serializers.IntegerField()
     disqualification = serializers.CharField(allow_blank=True)
+    reopened_until = serializers.DateTimeField(allow_null=True)
 
     def get_invitation(self, team: TeamSummary) -> str | None:
         request = self.context["request"]
@@ -72,15 +87,21 @@ class OwnTeam(TeamView):
     def post(self, request: Request, slug: str) -> Response:
         """Form a team, with you as its captain."""
         challenge = get_object_or_404(Challenge, slug=slug)
-        team = teams.create_team(self.user, challenge, **self.checked(NewTeamSerializer))
+        fields = self.checked(NewTeamSerializer)
+        team = teams.create_team(self.user, challenge, consent=_consent(fields), **fields)
         return self.shown(team, 201)
 
     @extend_schema(request=TeamChangeSerializer)
     def patch(self, request: Request, slug: str) -> Response:
-        """Any member may choose the final methods. The rest is the captain's."""
+        """Any member may send `final_methods`, `accept` and `wants_mail`; the captain, the rest."""
         team, changes = self.own(slug), self.checked(TeamChangeSerializer)
         captain, finals = changes.pop("captain", None), changes.pop("final_methods", None)
+        own, consent = team.memberships.filter(user=self.user), _consent(changes)
         with transaction.atomic():
+            if consent.is_given:
+                teams.accept_agreement(own.get(), consent)
+            if "wants_mail" in changes:
+                own.update(wants_mail=changes.pop("wants_mail"))
             if finals is not None:
                 eligibility.choose_finals(self.user, team, finals)
             teams.change_settings(self.user, team, **changes)
@@ -106,9 +127,9 @@ class Invitation(TeamView):
 
 
 class Join(TeamView):
-    @extend_schema(request=None)
+    @extend_schema(request=ConsentSerializer)
     def post(self, request: Request, invitation: str) -> Response:
         """Join the team that gave you this invitation."""
-        self.expect_only()
-        teams.join_team(self.user, team := get_object_or_404(Team, invitation=invitation))
+        team = get_object_or_404(Team, invitation=invitation)
+        teams.join_team(self.user, team, _consent(self.checked(ConsentSerializer)))
         return self.shown(team)

@@ -2,6 +2,7 @@ from pathlib import Path, PurePosixPath
 
 from django.conf import settings
 from django.db import models
+from django.urls import reverse
 
 from assessment.models.benchmark import Benchmark
 from assessment.models.challenge import Challenge
@@ -31,12 +32,17 @@ class Build(models.Model):
     def __str__(self) -> str:
         return f"{self.challenge}: {self.name}" if self.is_benchmark else self.name
 
+    def get_absolute_url(self) -> str:
+        return reverse("build", args=[self.pk])
+
     @property
     def state(self) -> str:
-        """`building`, `failed`, `ready`, `publishing` or `published`."""
+        """`draft`, `building`, `failed`, `ready`, `publishing` or `published`."""
         if self.published:
             return "published"
-        if self.jobs.latest("pk").is_open:
+        if not (job := self.jobs.order_by("pk").last()):
+            return "draft"
+        if job.is_open:
             return "publishing" if self.preview else "building"
         self.refresh_from_db()  # its job may have ended since it was read
         return "published" if self.published else "ready" if self.preview else "failed"

@@ -11,6 +11,7 @@ from django.dispatch import Signal
 from django.urls import reverse
 from django.utils import timezone
 
+from assessment.models.validators import IN_MARKDOWN, LONGEST_TEXT, mail_or_web_address
 from assessment.scoring.errors import InputError
 from assessment.scoring.protocol import DOMAINS, Protocol
 
@@ -51,7 +52,24 @@ def new_salt() -> str:
 class Challenge(models.Model):
     slug = models.SlugField(unique=True)
     title = models.CharField(max_length=200)
-    description = models.TextField(blank=True)
+    description = models.TextField(blank=True, validators=[LONGEST_TEXT], help_text=IN_MARKDOWN)
+    agreement = models.TextField(
+        blank=True,
+        validators=[LONGEST_TEXT],
+        help_text="In Markdown. Whoever forms or joins a team must accept it. Each change is a new "
+        "version.",
+    )
+    organised_by = models.CharField(
+        max_length=300,
+        blank=True,
+        help_text="Shown to everyone. By default, the organisers' names.",
+    )
+    contact = models.CharField(
+        max_length=200,
+        blank=True,
+        validators=[mail_or_web_address],
+        help_text="A mail address or a web address, shown to everyone.",
+    )
     organisers = models.ManyToManyField(settings.AUTH_USER_MODEL, "organised", blank=True)
     protocol_settings = models.JSONField("protocol")
 
@@ -95,6 +113,17 @@ class Challenge(models.Model):
     final_methods = models.PositiveSmallIntegerField(
         default=3, validators=[MinValueValidator(1)], help_text="Ranked per team."
     )
+
+    max_team_size = models.PositiveSmallIntegerField(
+        null=True, blank=True, validators=[MinValueValidator(1)], help_text="People per team."
+    )
+    needs_descriptions = models.BooleanField(
+        "final methods need a description",
+        default=False,
+        help_text="One without keeps its final place, and is ranked once it is described.",
+    )
+    reminded_of = models.DateTimeField(null=True, editable=False)  # the deadline at the time
+    reveals_mailed_until = models.DateTimeField(default=timezone.now, editable=False)
 
     is_synthetic = models.BooleanField(
         "synthetic", default=False, help_text="Generated data. Every page says so."
@@ -148,6 +177,15 @@ class Challenge(models.Model):
         """Whether it is too late for teams to change which of their methods are ranked."""
         cutoffs = (one.cutoff for one in self.benchmarks.filter(is_superseded=False))
         return any(is_late(timezone.now(), end) for end in (self.deadline, *cutoffs))
+
+    @property
+    def agreement_version(self) -> int | None:
+        return self.agreements.latest("version").version if self.agreement else None
+
+    @property
+    def organisers_in_public(self) -> str:
+        people = self.organisers.filter(is_active=True).order_by("pk")
+        return self.organised_by or ", ".join(p.get_full_name() or p.username for p in people)
 
     def local_time(self, moment: datetime) -> str:
         local = moment.astimezone(ZoneInfo(self.time_zone))

@@ -40,7 +40,8 @@ class Evaluation(models.Model):
     @property
     def is_post_hoc(self) -> bool:
         submission, cutoff = self.submission, self.benchmark.cutoff
-        return not submission.is_from_organisers and is_late(submission.received, cutoff)
+        received = submission.excused_to or submission.received
+        return not submission.is_from_organisers and is_late(received, cutoff)
 
     @property
     def scores_over_all_species(self) -> models.QuerySet["Score"]:

@@ -27,6 +27,8 @@ class Submission(models.Model):
     method = models.ForeignKey(Method, models.CASCADE, related_name="submissions")
     uploader = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True)
     received = models.DateTimeField(default=timezone.now)
+    excused_to = models.DateTimeField(null=True, help_text="It counts as received by then.")
+    excuse = models.TextField(blank=True, help_text="Why. The boards show it.")
     is_from_organisers = models.BooleanField(
         "from the organisers", default=False, help_text="Ranked whenever it was received."
     )
@@ -67,18 +69,9 @@ class Submission(models.Model):
         return self.method.team.challenge
 
     @property
-    def public_keywords(self) -> list[str]:
-        return public_keywords(self.keywords, self.method.team.is_anonymous)
-
-    @property
     def warning(self) -> str:
         return loss_warning(self.report) if self.report else ""
 
     @property
     def is_pending(self) -> bool:
         return self.state in (SubmissionState.QUEUED, SubmissionState.SCORING)
-
-
-def public_keywords(keywords: list[str], is_anonymous: bool) -> list[str]:
-    """They are free text, so they could give an anonymous team away."""
-    return [] if is_anonymous else keywords

@@ -1,10 +1,23 @@
 from django.conf import settings
+from django.core.validators import MaxLengthValidator
 from django.db import models
 from django.db.models.functions import Lower
 
-from assessment.models.challenge import Challenge
+from assessment.models.challenge import PLAUSIBLE_TIME, Challenge
+from assessment.models.validators import WEB_ADDRESS
 
-NAME_LENGTH = 60
+NAME_LENGTH, AFFILIATIONS_LENGTH = 60, 500
+# The list from which CAFA's entrants describe their methods.
+KEYWORDS = (
+    *("clinical data", "comparative model", "de novo prediction", "gene expression"),
+    *("genetic data", "genetic interactions", "genome environment", "genomic context"),
+    *("hidden Markov model", "homolog", "literature", "machine learning", "mass spectrometry"),
+    *("natural language processing", "operon", "ortholog", "paralog", "phylogeny"),
+    *("physicochemical properties", "predicted properties", "predicted protein structure"),
+    *("profile-profile alignment", "protein interactions", "protein structure"),
+    *("sequence alignment", "sequence properties", "sequence-profile alignment"),
+    *("structure alignment", "synteny", "other functional information"),
+)
 
 
 def public_team_name(pk: int, name: str, is_anonymous: bool) -> str:
@@ -32,6 +45,9 @@ class Team(models.Model):
     shares_predictions = models.BooleanField(
         default=False, editable=False, help_text="In the bundles of revealed benchmarks."
     )
+    affiliations = models.CharField(max_length=AFFILIATIONS_LENGTH, blank=True, editable=False)
+    reopened_until = models.DateTimeField(null=True, editable=False, validators=PLAUSIBLE_TIME)
+    reopened_because = models.CharField(max_length=300, blank=True, editable=False)
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -59,6 +75,9 @@ class Membership(models.Model):
     # Repeats the team's, so that the database can hold a person to one team per challenge.
     challenge = models.ForeignKey(Challenge, models.CASCADE, related_name="+", editable=False)
     joined = models.DateTimeField(auto_now_add=True)
+    accepted_version = models.PositiveIntegerField(null=True, help_text="Of the agreement.")
+    accepted = models.DateTimeField(null=True)
+    wants_mail = models.BooleanField(default=True, help_text="Announcements and reminders.")
 
     class Meta:
         ordering = ["joined"]
@@ -73,6 +92,12 @@ class Method(models.Model):
     name = models.CharField(max_length=120)  # room for " (model 1)" after a name
     is_baseline = models.BooleanField("baseline", default=False, editable=False)
     is_final = models.BooleanField("chosen as final", default=False, editable=False)
+    description = models.TextField(
+        blank=True, validators=[MaxLengthValidator(5000)], help_text="In Markdown."
+    )
+    keywords = models.JSONField(default=list, blank=True)
+    code_url = models.CharField("code", max_length=300, blank=True, validators=[WEB_ADDRESS])
+    paper = models.CharField(max_length=500, blank=True, help_text="A DOI, a link or a citation.")
 
     class Meta:
         constraints = [models.UniqueConstraint("team", Lower("name"), name="method_name_once")]

@@ -4,16 +4,33 @@ from django import template
 from django.conf import settings
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.safestring import SafeString
 
 from assessment.models import Challenge
 from assessment.models.challenge import is_late
 from assessment.scoring.protocol import METRICS
 from assessment.scoring.terms import aspects
-from assessment.usecases import access, mail
+from assessment.usecases import access, mail, text
+from assessment.usecases.challenges import paperwork
+from assessment.usecases.desk import participation
 
 register = template.Library()
 
 register.filter(aspects.aspect_label)
+register.filter(text.first_paragraph)
+register.filter(text.link_for)
+register.filter(access.has_desk)
+register.filter(access.organises)
+
+
+@register.filter
+def markdown(source: str, challenge: Challenge | None = None) -> SafeString:
+    return paperwork.rendered(source, challenge) if challenge else text.rendered(source)
+
+
+@register.simple_tag(takes_context=True)
+def own_challenges(context: template.Context) -> list[tuple[Challenge, participation.Totals]]:
+    return [(one, participation.totals(one)) for one in access.organised(context["user"])]
 
 
 @register.filter
@@ -71,6 +88,13 @@ def mail_state() -> str:
 @register.filter
 def has_passed(moment: datetime | None) -> bool:
     return is_late(timezone.now(), moment)
+
+
+@register.filter
+def roughly(seconds: float) -> str:
+    if seconds < 90:
+        return "a minute or less"
+    return f"{seconds / 60:.0f} minutes" if seconds < 5400 else f"{seconds / 3600:,.0f} hours"
 
 
 @register.filter

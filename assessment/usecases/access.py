@@ -12,6 +12,7 @@ from assessment.models import (
     DataFile,
     Evaluation,
     Job,
+    Method,
     Submission,
     Team,
 )
@@ -51,6 +52,10 @@ def may_create_challenges(user: Viewer) -> bool:
     return user.has_perm("assessment.add_build")
 
 
+def has_desk(user: Viewer) -> bool:
+    return may_create_challenges(user) or organised(user).exists()
+
+
 def builds(user: Viewer) -> QuerySet[Build]:
     if not user.is_authenticated:
         return Build.objects.none()
@@ -88,6 +93,17 @@ def submissions(user: Viewer) -> QuerySet[Submission]:
     """Those whose file, report and real names they may see: their team's, and their challenges'."""
     own = Q(method__team__in=teams(user)) | Q(method__team__challenge__in=organised(user))
     return Submission.objects.filter(own).select_related("method__team__challenge", "uploader")
+
+
+def methods(user: Viewer) -> QuerySet[Method]:
+    """Those whose real names and descriptions they may see, even if the team is anonymous."""
+    own = Q(team__in=teams(user)) | Q(team__challenge__in=organised(user))
+    return Method.objects.filter(own).select_related("team__challenge")
+
+
+def describable_methods(user: Viewer) -> QuerySet[Method]:
+    """Their team's, and the baselines and imported methods of the challenges that they organise."""
+    return methods(user).filter(Q(team__in=teams(user)) | Q(team__invitation=""))
 
 
 def evaluations(user: Viewer) -> QuerySet[Evaluation]:

@@ -1,20 +1,19 @@
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
-from assessment.models import Challenge, Method
-from assessment.models.submission import READ_STATES
+from assessment.models import Challenge
 from assessment.scoring.terms.aspects import OVERALL
 from assessment.usecases import access
+from assessment.usecases.desk.participation import standing_methods
 
 
 def home(request: HttpRequest) -> HttpResponse:
-    scored = Method.objects.filter(submissions__state__in=READ_STATES).distinct()
     cards = [
         {
             "challenge": challenge,
             "targets": challenge.targets.count(),
             "species": challenge.species.count(),
-            "methods": scored.filter(team__challenge=challenge).count(),
+            "methods": standing_methods(challenge).count(),
         }
         for challenge in Challenge.objects.all()
     ]

@@ -29,7 +29,7 @@ def board_page(template: str) -> Callable[[Page], View]:
             try:
                 selection = select(challenge, request.user, request.GET)
             except NothingRevealedError:
-                return redirect("live" if access.live_benchmark(challenge) else "about", slug)
+                return redirect("live" if access.live_benchmark(challenge) else "start", slug)
             except InputError as error:
                 return refuse(request, error, 404, challenge)
             entries = ranking.ranked_entries(selection)
@@ -51,6 +51,9 @@ def leaderboard(
     return context | {
         "is_coming": uncertainty.ask_for_rows(selection, entries, shown),
         "top_ten": figures.top_ten(entries),
+        "excuses": sorted(
+            {(e.listing.team_name, e.listing.excuse) for e in entries if e.listing.excuse}
+        ),
         "unranked": {entry.unranked for entry in entries},
     }
 

@@ -16,6 +16,7 @@ from assessment.scoring.terms.aspects import aspect_label
 from assessment.storage.serving import attachment
 from assessment.usecases import access
 from assessment.usecases.access import signed_in
+from assessment.usecases.challenges import methods
 from assessment.usecases.leaderboards import figures, listing, uncertainty
 from assessment.usecases.submissions import eligibility, quotas
 from assessment.usecases.submissions.outlook import Outlook
@@ -82,6 +83,8 @@ def evaluation(request: HttpRequest, pk: int) -> HttpResponse:
     context: dict[str, Any] = {
         "challenge": found.benchmark.challenge,
         "method": found.submission.method,
+        "facts": methods.facts_by_submission([found.submission_id])[found.submission_id],
+        "may_describe": access.describable_methods(request.user).contains(found.submission.method),
     }
     is_analysing = figures.ask_for_extremes(found, waits=False)
     context |= _results(found) | _extremes(found, request)

@@ -20,6 +20,12 @@ from assessment.usecases.submissions import eligibility, pieces
 Action = Callable[[User, Team, QueryDict], str]  # gives what to tell the user
 
 
+def consent_in(data: QueryDict) -> teams.Consent:
+    """From challenge/consent.html."""
+    shown = data.get("agreement_version", "")
+    return teams.Consent(data.get("accept") == "on", int(shown[:9]) if shown.isdecimal() else 0)
+
+
 def team_action(action: Action) -> Callable[[HttpRequest, str], HttpResponse]:
     @login_required
     @require_POST
@@ -39,9 +45,22 @@ def team_action(action: Action) -> Callable[[HttpRequest, str], HttpResponse]:
 def settings(user: User, team: Team, data: QueryDict) -> str:
     """A box that was left as the page showed it undoes no later change."""
     boxes = {box: data.get(box) == "on" for box in ("is_anonymous", "shares_predictions")}
-    changed = {box: on for box, on in boxes.items() if str(on) != data.get(f"shown_{box}")}
+    typed: dict[str, bool | str] = dict(boxes)
+    if "affiliations" in data:
+        typed["affiliations"] = data["affiliations"]
+    changed = {name: new for name, new in typed.items() if str(new) != data.get(f"shown_{name}")}
     teams.change_settings(user, team, **changed)
     return "The team's settings are saved."
+
+
+@team_action
+def own_choices(user: User, team: Team, data: QueryDict) -> str:
+    membership = team.memberships.filter(user=user)
+    if "agreement_version" in data:
+        teams.accept_agreement(membership.get(), consent_in(data))
+        return "You have accepted the agreement."
+    membership.update(wants_mail=(wants := data.get("mail") == "on"))
+    return f"You get {'' if wants else 'no '}announcements and reminders by mail."
 
 
 @team_action

@@ -10,15 +10,16 @@ from django.utils import timezone
 
 from assessment.formats.text import column_choice, limits
 from assessment.models import Challenge, Team
-from assessment.models.team import NAME_LENGTH
+from assessment.models.team import AFFILIATIONS_LENGTH, NAME_LENGTH
 from assessment.scoring.errors import InputError
 from assessment.usecases import access
 from assessment.usecases.access import signed_in
-from assessment.usecases.challenges import teams
+from assessment.usecases.challenges import reopening, teams
 from assessment.usecases.leaderboards import listing
 from assessment.usecases.submissions import eligibility, intake, pieces, quotas
 from assessment.usecases.submissions.outlook import Outlook
 from assessment.views.refusals import refuse
+from assessment.views.team_settings import consent_in
 
 EVENTS_SHOWN = 30
 
@@ -34,6 +35,11 @@ class TeamForm(forms.Form):
         label="Share predictions",
         required=False,
         help_text="After a reveal, anyone can inspect them and reproduce your scores.",
+    )
+    affiliations = forms.CharField(
+        max_length=AFFILIATIONS_LENGTH,
+        required=False,
+        help_text="Shown with its methods, unless it is anonymous.",
     )
 
 
@@ -71,7 +77,9 @@ def team(request: HttpRequest, slug: str) -> HttpResponse:
         try:
             if own:
                 return redirect(intake.submit(user, challenge, **form.cleaned_data))
-            teams.create_team(user, challenge, **form.cleaned_data)
+            teams.create_team(
+                user, challenge, consent=consent_in(request.POST), **form.cleaned_data
+            )
             return redirect("team", slug)
         except InputError as error:
             form.add_error(None, str(error))
@@ -91,9 +99,11 @@ def join(request: HttpRequest, invitation: str) -> HttpResponse:
         context = {"team": inviting, "challenge": inviting.challenge}
         return render(request, "challenge/join.html", context)
     try:
-        teams.join_team(signed_in(request), inviting)
+        teams.join_team(signed_in(request), inviting, consent_in(request.POST))
     except InputError as error:
         messages.error(request, str(error))
+        if not teams.team_of(request.user, inviting.challenge):
+            return redirect(request.path)
     return redirect("team", inviting.challenge.slug)
 
 
@@ -103,6 +113,9 @@ def _facts(user: User, own: Team) -> dict[str, Any]:
     return {
         "refusal": intake.refusal(own, now),
         "outlook": outlook,
+        "membership": own.memberships.get(user=user),
+        "is_reopened": reopening.applies(own, now),
+        "is_settled": eligibility.are_finals_settled(own),
         "is_captain": teams.is_captain(user, own),
         "uploads_used": len(quotas.uploads_used(own)),
         "stored_bytes": quotas.stored_bytes(own),

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.http import HttpRequest
 from django.urls import reverse
 
-from assessment.usecases import mail
+from assessment.usecases import access, mail
 
 
 class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
@@ -29,6 +29,9 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
             return url
         # By way of signing in, which a public page would not ask for.
         return f"{url}?{urlencode({'next': reverse('account_login', query={'next': goal})})}"
+
+    def get_login_redirect_url(self, request: HttpRequest) -> str:
+        return reverse("desks" if access.has_desk(request.user) else "home")
 
     def get_login_stages(self) -> list[str]:
         own = "cafa_site.accounts.stages.ConfirmAddress"

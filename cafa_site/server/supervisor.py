@@ -15,6 +15,7 @@ from django.db import connection
 from assessment.jobs import job_queue, monitoring, outages, runner, scratch
 from assessment.models import Queue, Worker
 from assessment.storage import disk_space
+from assessment.usecases.challenges import mailings
 from assessment.usecases.evaluations import orders
 from assessment.usecases.submissions import pieces, quotas
 from cafa_site.server import broker, children
@@ -62,6 +63,8 @@ class Supervisor:
             quotas.sweep: 3600,
             broker.prune: 60,
         }
+        if self._sends_mail:
+            chores[mailings.queue_due] = 10
         due, has_announced = dict.fromkeys(chores, 0.0), False
         try:
             while True:

@@ -24,6 +24,8 @@ class Predictor:
     PROFILES: tuple[str, ...] = ()  # that users may choose
     DOWNLOADS: bool = False  # a model, so it needs the internet once
     SLOW: bool = True  # so it runs on the training queue
+    # Roughly, on one core: for each 1,000 training proteins, and for each 1,000 targets.
+    SECONDS: tuple[float, float] = (0, 0.1)
 
 
 def names() -> list[str]:

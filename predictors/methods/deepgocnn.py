@@ -3,6 +3,7 @@ from predictors.core.task import Prediction, Task
 
 LABEL = "DeepGOCNN"
 DESCRIPTION = "Convolutions that look for motifs anywhere in the sequence."
+SECONDS = (20, 4)
 PROFILES = neural.PROFILES
 missing = neural.missing
 

@@ -4,6 +4,7 @@ from predictors.methods import deepgocnn
 
 LABEL = "DeepGOPlus"
 DESCRIPTION = "A weighted mean of DeepGOCNN and DIAMONDScore, tuned on validation."
+SECONDS = (21, 22)
 PROFILES = deepgocnn.PROFILES
 
 

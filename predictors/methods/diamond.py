@@ -4,6 +4,7 @@ from predictors.core.task import Prediction, Task
 
 LABEL = "DIAMONDScore"
 DESCRIPTION = "Scores a term by its share of the bit score of a target's DIAMOND hits."
+SECONDS = (0.1, 18)
 missing = diamond.missing
 
 

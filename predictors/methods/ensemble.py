@@ -4,6 +4,7 @@ from predictors.methods import esm
 
 LABEL = "Ensemble"
 DESCRIPTION = "Ranks terms by the other baselines' scores, and by the terms that a target has."
+SECONDS = (200, 130)
 DOWNLOADS = True
 PROFILES = esm.PROFILES
 

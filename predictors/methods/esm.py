@@ -3,6 +3,7 @@ from predictors.core.task import Prediction, Task
 
 LABEL = "ESM-2"
 DESCRIPTION = "A small network and nearest neighbours, on a protein language model's embeddings."
+SECONDS = (100, 95)
 DOWNLOADS = True
 PROFILES = neural.PROFILES
 

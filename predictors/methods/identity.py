@@ -4,6 +4,7 @@ from predictors.core.task import Prediction, Task
 
 LABEL = "Highest identity"
 DESCRIPTION = "Scores a term by the highest identity of a DIAMOND hit that has it."
+SECONDS = (0.1, 18)
 missing = diamond.missing
 
 

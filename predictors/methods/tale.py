@@ -3,6 +3,7 @@ from predictors.core.task import Prediction, Task
 
 LABEL = "TALE"
 DESCRIPTION = "A transformer that embeds residues and terms together, and reads only the sequence."
+SECONDS = (75, 10)
 PROFILES = neural.PROFILES
 missing = neural.missing
 

@@ -4,6 +4,7 @@ from predictors.methods import tale
 
 LABEL = "TALE+"
 DESCRIPTION = "A weighted mean of TALE and DIAMONDScore, with the weight tuned on validation."
+SECONDS = (76, 28)
 PROFILES = tale.PROFILES
 
 

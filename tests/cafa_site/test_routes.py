@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from assessment.jobs import monitoring
 from assessment.models import ApiToken, Build, Challenge, Evaluation, Job, Upload, Worker
-from assessment.usecases.challenges import rules, teams
+from assessment.usecases.challenges import mailings, paperwork, rules, teams
 from assessment.usecases.submissions import pieces
 from predictors.models import BaselineRun
 from tests import small
@@ -36,6 +36,14 @@ UPLOADS = by_phase(NOBODY, TEAM, NOBODY, TEAM)
 ROUTES = {
     "get": [
         ("home about health health-all schema api-docs api-challenges api-challenge", EVERYONE),
+        ("start agreement feed attachment unsubscribe api-announcements api-attachments", EVERYONE),
+        ("api-method", by_phase(*[TEAM | ORGANISER] * 3, EVERYONE)),
+        ("method", TEAM),
+        ("desks", ORGANISER | {"other organiser"}),
+        ("desk desk-announcements desk-baselines desk-benchmark desk-settings", ORGANISER),
+        ("desk-teams desk-team build build-change new-benchmark", ORGANISER),
+        ("api-desk api-participation api-members api-activity", ORGANISER),
+        ("new-challenge", NOBODY),
         ("team join tokens api-tokens api-submissions", SIGNED_IN),
         ("download folder", DOWNLOADS),
         ("live api-live", LIVE),
@@ -53,7 +61,11 @@ ROUTES = {
             "revoke-token team-invitation team-settings team-members api-invitation",
             TEAM,
         ),
-        ("team-unfinished", TEAM),
+        ("team-unfinished team-own method", TEAM),
+        ("desk desk-announcements desk-baselines desk-benchmark desk-settings", ORGANISER),
+        ("desk-team build build-change new-benchmark", ORGANISER),
+        ("api-announcements api-attachments api-captain", ORGANISER),
+        ("api-reopen", by_phase(NOBODY, ORGANISER, ORGANISER, NOBODY)),
         ("delete-file", TEAM | ORGANISER),
         ("team-finals", by_phase(TEAM, TEAM, NOBODY, NOBODY)),
         ("api-team", SIGNED_IN - TEAM),
@@ -63,10 +75,11 @@ ROUTES = {
         ("api-build-benchmark api-retry api-dismiss", ORGANISER),
         ("api-build-challenge", NOBODY),
     ],
-    "patch": [("api-team", TEAM), ("api-upload", TEAM), ("api-rules api-benchmark", ORGANISER)],
+    "patch": [("api-team api-upload api-method", TEAM), ("api-rules api-benchmark", ORGANISER)],
     "delete": [
         ("api-token api-upload api-member", TEAM),
-        ("api-build", ORGANISER),
+        ("api-build api-announcement api-attachment api-any-member api-account", ORGANISER),
+        ("api-reopen", ORGANISER),
         ("api-file", TEAM | ORGANISER),
         ("api-reveal", by_phase(ORGANISER, ORGANISER, ORGANISER, NOBODY)),
     ],
@@ -103,6 +116,7 @@ def clients(challenge, owner, person, load, folder):
     rules.set_organisers(None, load(folder, "second"), [other.user])
     rules.set_organisers(None, challenge, [organiser.user])
     teams.join_team(person("mate").user, owner.team)
+    rules.change(organiser.user, challenge, {"agreement": "Be fair."})
     return dict(zip(ROLES, (Client(), person("outsider"), owner, other, organiser), strict=True))
 
 
@@ -137,16 +151,23 @@ def ask(challenge, clients, upload, work):
         ).pk,
         "revoke-token api-token": ApiToken.objects.get().pk,
         "api-upload api-finish": piece.pk,
-        "api-build api-term-counts api-publish": Build.objects.get().pk,
+        "api-build api-term-counts api-publish build build-change": Build.objects.get().pk,
         "api-run api-cancel-run api-retry api-dismiss": BaselineRun.objects.get(
             challenge=challenge
         ).pk,
-        "api-disqualify": owner.team.pk,
+        "api-disqualify api-captain api-reopen desk-team": owner.team.pk,
+        "method api-method": owner.team.methods.first().pk,
+        "api-announcement": paperwork.announce(organiser.user, challenge, "One", "Text").pk,
+        "api-attachment": paperwork.attach(
+            organiser.user, challenge, SimpleUploadedFile("a", b"a")
+        ).pk,
     }
     parts = {
         "slug": "small",
         "role": "targets",
         "number": 1,
+        "name": "a",
+        "token": mailings.token_for(owner.team.memberships.first()),
         "username": "mate",
         "invitation": owner.team.invitation,
     }
@@ -155,7 +176,13 @@ def ask(challenge, clients, upload, work):
     def body(name):
         file = SimpleUploadedFile("a", b"a")
         return {
-            "api-team": {"name": "Larks"},
+            "api-team": {"name": "Larks", "accept": True},
+            "api-join": {"accept": True},
+            "api-announcements": {"title": "Two", "text": "Text"},
+            "api-attachments": {"file": file},
+            "api-captain": {"username": "mate"},
+            "api-reopen": {"until": "2090-01-01T00:00Z", "reason": "x"},
+            "desk-baselines": {"baselines": "naive"},
             "api-disqualify": {"reason": "x"},
             "api-runs": {"baselines": "naive"},
             "api-uploads": {"file_name": "b", "size": 1},
@@ -190,7 +217,8 @@ def succeeds(response, verb):
     if response.status_code != 302:
         return response.status_code < 300
     refused = any(message.level_tag == "error" for message in response.wsgi_request._messages)
-    return verb == "post" and "/accounts/login/" not in response.url and not refused
+    is_led_on = verb == "post" or response.url.endswith("/desk/")
+    return is_led_on and "/accounts/login/" not in response.url and not refused
 
 
 @pytest.mark.parametrize("phase", PHASES)

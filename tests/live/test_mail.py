@@ -21,6 +21,7 @@ class Inbox:
     def __init__(self):
         self.mails, self.is_answering, self.was_asked = [], threading.Event(), threading.Event()
         self.is_answering.set()
+        self.on_mail = lambda: None
 
     async def handle_RCPT(self, server, session, envelope, address, options):
         if address.startswith("nobody"):
@@ -33,6 +34,7 @@ class Inbox:
         while not self.is_answering.is_set():
             await asyncio.sleep(0.05)
         self.mails.append(message_from_bytes(envelope.content, policy=policy.default))
+        self.on_mail()
         return "250 OK"
 
     def to(self, name, count=1):
@@ -127,3 +129,37 @@ def test_a_refused_address_fails_at_once_and_holds_up_no_other(site):
         sign_up(site, "nobody"), sign_up(site, "eve")
         inbox.to("eve")
     assert "No such mailbox" in site.python("print(Job.objects.get(state='failed').error)")
+
+
+TEAMS = """
+challenge = Challenge.objects.create(slug="large", title="Large", protocol_settings={})
+names = ["nobody-at-all", *(f"member{n}" for n in range(2000))]
+people = User.objects.bulk_create(User(username=n, email=f"{n}@example.org") for n in names)
+teams = Team.objects.bulk_create(Team(challenge=challenge, name=n, invitation=n) for n in names)
+Membership.objects.bulk_create(
+    Membership(user=user, team=team, challenge=challenge) for user, team in zip(people, teams)
+)
+"""
+
+
+def test_an_announcement_reaches_2000_teams_once_though_the_sender_is_killed(site):
+    site.python(TEAMS)
+    admin, killed = site.session("admin"), threading.Event()
+
+    def kill_before_answering():
+        if len(inbox.mails) == 1050:
+            site.server.kill()
+            killed.set()
+
+    with smtp_server(site) as inbox:
+        inbox.on_mail = kill_before_answering
+        url = f"{site.url}/api/v1/challenges/large/announcements/"
+        admin.post(url, {"title": "Überraschung\nBcc: x@example.org", "text": ".\n.\nEnd"})
+        assert killed.wait(300)
+        site.python("from django.utils.timezone import now; Job.objects.update(lease_until=now())")
+        site.server.start()
+        eventually(lambda: len(inbox.mails) >= 2000, 300)
+        [last] = inbox.to("member1999")
+    assert [mail["To"] for mail in inbox.mails] == [f"member{n}@example.org" for n in range(2000)]
+    assert last["Subject"].strip() == "[CAFA] Large: Überraschung Bcc: x@example.org"
+    assert last.get_content().split()[:3] == [".", ".", "End"]

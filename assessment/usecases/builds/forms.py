@@ -1,14 +1,17 @@
 """What an organiser gives for a build. The admin and the API check it with these same forms."""
 
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from django import forms
 from django.contrib.auth.models import User
+from django.utils import timezone
 
 from assessment.builder.recipe import INPUTS
 from assessment.formats.text.sources import is_litter
-from assessment.models.challenge import PLAUSIBLE_TIME
+from assessment.models import Build, BuildFile
+from assessment.models.challenge import PLAUSIBLE_TIME, is_late
 from assessment.scoring.errors import InputError
 from assessment.scoring.protocol import PROTOCOLS, named_protocol
 from assessment.storage import store
@@ -41,9 +44,14 @@ class BuildForm(forms.Form):
 
     roles: dict[str, str] = {}  # and what to say of each, if not the usual
     needed: tuple[str, ...] = ()
+    first_rare_role = "id_map"  # from here on, the page folds them away
 
-    def __init__(self, user: User, *arguments: Any) -> None:
-        super().__init__(*arguments, label_suffix="")  # type: ignore[misc]
+    def __init__(self, user: User, *arguments: Any, draft: Build | None = None) -> None:
+        """A `draft` has the uploads of earlier tries, and what was typed."""
+        typed = draft.options.get("typed") if draft else None
+        super().__init__(*arguments, label_suffix="", initial=typed)  # type: ignore[misc]
+        uploads = draft.files.filter(is_result=False).exclude(file="") if draft else ()
+        self.kept = {file.role: file for file in uploads}
         choices = import_folder_choices(user)
         for role, own_help in self.roles.items():
             label, help_text = INPUTS[role]
@@ -51,10 +59,14 @@ class BuildForm(forms.Form):
                 label=label, help_text=own_help or help_text, required=False
             )
             self.fields[f"{role}_path"] = forms.ChoiceField(
-                label=f"{label}, from the import folder", choices=choices, required=False
+                label=f"{label}, from the import folder",
+                choices=choices,
+                required=False,
+                widget=forms.Select({"aria-label": f"{label}, from the import folder"}),
             )
 
     def clean(self) -> None:
+        lacking = set(self.needed) - self.kept.keys()
         for role in self.roles:
             given = [self.cleaned_data.get(name) for name in (role, f"{role}_path")]
             if isinstance(text := self.data.get(role), str) and text:
@@ -63,27 +75,44 @@ class BuildForm(forms.Form):
                 )
             elif all(given):
                 self.add_error(role, "Upload a file or pick one, not both.")
-            elif role in self.needed and not any(given) and not self.has_error(f"{role}_path"):
+            elif role in lacking and not any(given) and not self.has_error(f"{role}_path"):
                 self.add_error(role, "Upload a file, or pick one from the import folder.")
 
     def inputs(self) -> dict[str, Any]:
         data = self.cleaned_data
         return {role: file for role in self.roles if (file := data[role] or data[f"{role}_path"])}
 
+    def typed(self) -> dict[str, str]:
+        return {name: self.data.get(name, "") for name in self.fields if name not in self.roles}
+
     def plain_fields(self) -> list[forms.BoundField]:
         return [field for field in self if field.name.removesuffix("_path") not in self.roles]
 
-    def input_fields(self) -> list[tuple[forms.BoundField, forms.BoundField, bool]]:
-        return [(self[role], self[f"{role}_path"], role in self.needed) for role in self.roles]
+    def input_fields(
+        self,
+    ) -> list[tuple[forms.BoundField, forms.BoundField, BuildFile | None, bool]]:
+        """For each input: its upload, its pick, what was uploaded before, and if it is needed."""
+        return [
+            (self[role], self[f"{role}_path"], self.kept.get(role), role in self.needed)
+            for role in self.roles
+        ]
 
 
 class ChallengeBuildForm(BuildForm):
-    roles = dict.fromkeys([role for role in INPUTS if role != "t1"], "")
-    needed = ("ontology", "t0", "targets")
+    roles = dict.fromkeys([role for role in INPUTS if role != "t1"], "") | {
+        "targets": "A FASTA file, or a list of IDs. Without it, the targets are those of the "
+        "ID map, or else of the sequences, or else of the t0 release."
+    }
+    needed = ("ontology", "t0")
 
     title = forms.CharField(max_length=200)
     slug = forms.SlugField(max_length=50, help_text="Its name in addresses, such as cafa7.")
-    description = forms.CharField(required=False, widget=forms.Textarea({"rows": 2}))
+    description = forms.CharField(
+        required=False,
+        widget=forms.Textarea({"rows": 3}),
+        max_length=50_000,
+        help_text="In Markdown.",
+    )
     deadline = forms.DateTimeField(
         required=False,
         validators=PLAUSIBLE_TIME,
@@ -101,6 +130,12 @@ class ChallengeBuildForm(BuildForm):
         help_text='As JSON, such as {"groups": ["NK", "LK", "PK"]}.',
     )
     t0_date = _day("Cut t0 at", f"To split one release, keep its rows up to this day. {_CUT}")
+
+    def clean_deadline(self) -> datetime | None:
+        deadline: datetime | None = self.cleaned_data["deadline"]
+        if is_late(timezone.now(), deadline):
+            raise forms.ValidationError("That time has passed, so no team could ever upload.")
+        return deadline
 
     def clean_changes(self) -> dict[str, Any]:
         """Gives the whole protocol."""

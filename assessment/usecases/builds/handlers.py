@@ -14,6 +14,7 @@ from assessment.builder.recipe import Recipe
 from assessment.formats.challenge.folder import ChallengeFiles, find_files
 from assessment.jobs.runner import Claim
 from assessment.models import Benchmark, Build, BuildFile, Challenge, Event, Job
+from assessment.models.challenge import is_late
 from assessment.scoring.errors import InputError
 from assessment.scoring.protocol import Protocol
 from assessment.storage import store
@@ -108,6 +109,10 @@ def _publish_challenge(job: Job, draft: Draft) -> Challenge:
     assert build
     fields = {name: build.options.get(name) for name in ("slug", "description", "deadline")}
     folder_import.check_new(challenge := Challenge(title=build.name, **fields))
+    if is_late(timezone.now(), challenge.deadline):
+        raise InputError(
+            "The deadline has passed since the build began. Change it, and build again."
+        )
     every_baseline = not job.arguments["only_naive"]
     folder_import.open_challenge(job.requester, draft, challenge, every_baseline=every_baseline)
     rules.set_organisers(job.requester, challenge, [build.creator] if build.creator else [])

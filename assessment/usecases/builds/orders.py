@@ -1,6 +1,6 @@
 """Order a build, and order its publication. `handlers` is the worker's side."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -17,54 +17,114 @@ from assessment.usecases.builds.forms import BenchmarkBuildForm, BuildForm, Chal
 from assessment.usecases.challenges.consequences import Consequences
 
 ANNOTATIONS = "annotations"  # a result that serves the preview, and is never published
+CHANGEABLE = ("draft", "failed", "ready")
 
 
-def form_for(user: User, challenge: Challenge | None, *data: Any) -> BuildForm:
+def form_for(
+    user: User, challenge: Challenge | None, *data: Any, draft: Build | None = None
+) -> BuildForm:
     if not (access.organises(user, challenge) if challenge else access.may_create_challenges(user)):
         raise PermissionDenied
-    return (BenchmarkBuildForm if challenge else ChallengeBuildForm)(user, *data)
+    return (BenchmarkBuildForm if challenge else ChallengeBuildForm)(user, *data, draft=draft)
 
 
 @removing_files_on_error()
 def start(user: User, challenge: Challenge | None, form: BuildForm) -> Build:
     """A benchmark for `challenge` or, without one, a new challenge. The form is valid."""
-    data, inputs = form.cleaned_data, form.inputs()
-    options: dict[str, Any] = {
-        name: data[name].isoformat()
-        for name in ("t0_date", "t1_date", "deadline")
-        if data.get(name)
-    }
-    if challenge:
-        _check_benchmark(challenge, set(inputs), "t0_date" in options)
-        options["protocol"] = challenge.protocol_settings
-    else:
-        Challenge.require_free(data["slug"])
-        options |= {
-            "protocol": data["changes"],
-            "slug": data["slug"],
-            "description": data["description"],
-        }
-    files = [BuildFile(role=role) for role in inputs]
-    for file, given in zip(files, inputs.values(), strict=True):
-        if isinstance(given, str):
-            file.import_path = given
-        else:
-            file.file.save(given.name, given, save=False)
+    options = _options(challenge, form)
+    files = _stored(form.inputs())
     with transaction.atomic():
-        build = Build.objects.create(
-            name=data["name" if challenge else "title"],
-            is_benchmark=bool(challenge),
-            challenge=challenge,
-            creator=user,
-            options=options,
-        )
-        build.files.set(files, bulk=False)
-        job_queue.enqueue(
-            "build", challenge=challenge, build=build, requester=user, queue=Queue.BUILDING
-        )
-        if challenge:
-            Event.log(user, f"began to build the benchmark “{build.name}”", challenge)
+        build = Build(is_benchmark=bool(challenge), challenge=challenge, creator=user)
+        _fill(build, form, options, files)
+        begin(user, build)
     return build
+
+
+@removing_files_on_error()
+def save_draft(user: User, draft: Build, form: BuildForm, dropped: Collection[str]) -> None:
+    """Keep all that was typed and uploaded, even where the form has errors.
+
+    A build that has run becomes a draft again. `dropped` are the roles of uploads to remove.
+    """
+    options: dict[str, Any] = {"typed": form.typed()}
+    for role in dropped:
+        form.kept.pop(role, None)
+    if form.is_valid():
+        try:
+            options |= _options(draft.challenge, form)
+        except InputError as error:
+            form.add_error(None, str(error))
+    given = {role: form.data.get(f"{role}_path") for role in form.roles}
+    given = {
+        role: path for role, path in given.items() if path and not form.has_error(f"{role}_path")
+    }
+    files = _stored(given | {role: form.files[role] for role in form.roles if role in form.files})
+    with transaction.atomic():
+        if draft.pk:
+            _require_state(draft, CHANGEABLE, "changed")
+            kept = [file.pk for role, file in form.kept.items() if role not in files]
+            draft.files.exclude(pk__in=kept).delete()
+            draft.jobs.all().delete()
+        draft.creator = draft.creator or user
+        _fill(draft, form, options, files)
+    form.kept = {file.role: file for file in draft.files.exclude(file="")}
+
+
+def is_complete(draft: Build) -> bool:
+    return "protocol" in draft.options
+
+
+@transaction.atomic
+def begin(user: User, build: Build) -> None:
+    _require_state(build, ("draft",), "started")
+    if not is_complete(build):
+        raise InputError("The build's form has errors. Correct them first.")
+    challenge = build.challenge
+    job_queue.enqueue(
+        "build", challenge=challenge, build=build, requester=user, queue=Queue.BUILDING
+    )
+    if challenge:
+        Event.log(user, f"began to build the benchmark “{build.name}”", challenge)
+
+
+def _options(challenge: Challenge | None, form: BuildForm) -> dict[str, Any]:
+    data, times = form.cleaned_data, ("t0_date", "t1_date", "deadline")
+    options: dict[str, Any] = {name: data[name].isoformat() for name in times if data.get(name)}
+    options["typed"] = form.typed()
+    if challenge:
+        _check_benchmark(challenge, {*form.inputs(), *form.kept}, "t0_date" in options)
+        return options | {"protocol": challenge.protocol_settings}
+    Challenge.require_free(data["slug"])
+    own = {name: data[name] for name in ("slug", "description")}
+    return options | own | {"protocol": data["changes"]}
+
+
+def _stored(inputs: Mapping[str, Any]) -> dict[str, BuildFile]:
+    """The slow half. Their records are not yet saved."""
+    files = {role: BuildFile(role=role) for role in inputs}
+    for role, given in inputs.items():
+        if isinstance(given, str):
+            files[role].import_path = given
+        else:
+            files[role].file.save(given.name, given, save=False)
+    return files
+
+
+def _fill(
+    build: Build, form: BuildForm, options: dict[str, Any], files: Mapping[str, BuildFile]
+) -> None:
+    name = form.cleaned_data.get("name" if build.is_benchmark else "title")
+    build.name, build.options, build.preview = name or "Without a name", options, None
+    build.save()
+    build.files.add(*files.values(), bulk=False)
+
+
+def _require_state(build: Build, states: Collection[str], verb: str) -> None:
+    state = Build.objects.select_for_update().get(pk=build.pk).state
+    if state not in states:
+        raise InputError(
+            f"The build cannot be {verb}, since it is {'a ' * (state == 'draft')}{state}."
+        )
 
 
 @transaction.atomic

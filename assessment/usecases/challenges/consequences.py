@@ -1,5 +1,7 @@
 """What a change would do, so that an organiser is told before it is made."""
 
+import hashlib
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -7,6 +9,7 @@ from datetime import datetime
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.http import QueryDict
 from django.utils import timezone
 
 from assessment.models import Challenge, Event
@@ -16,6 +19,7 @@ from assessment.usecases.submissions import standings
 from assessment.usecases.submissions.standings import Candidate, Standing
 
 _Ranking = tuple[datetime | None, dict[Candidate, Standing]]
+_NOT_REPEATED = ("confirm", "csrfmiddlewaretoken")
 
 
 @dataclass
@@ -28,6 +32,20 @@ class Consequences:
         self.notes += other.notes
         self.moves += other.moves
         self.progress += other.progress
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(json.dumps([self.notes, self.moves]).encode()).hexdigest()[:16]
+
+    def require(self, answer: str | None) -> None:
+        """A page's yes is the digest, so it holds only for the consequences that were shown."""
+        if (self.notes or self.moves) and answer != self.digest:
+            raise UnconfirmedError(self)
+
+    def asked_again(self, sent: QueryDict) -> list[tuple[str, str]]:
+        """The fields of a form that sends the same once more, with a yes."""
+        own = ((n, v) for n in sent if n not in _NOT_REPEATED for v in sent.getlist(n))
+        return [*own, ("confirm", self.digest)]
 
 
 class UnconfirmedError(InputError):
@@ -48,7 +66,9 @@ def changing(user: User | None, challenge: Challenge) -> Iterator[Consequences]:
         before, found = _rankings(challenge, uploads), Consequences()
         yield found
         cutoffs.follow_deadline(challenge, started)
-        after = _rankings(challenge, uploads)
+        # The same uploads, read again, since a rule may have changed what they lack.
+        latest = {one.pk: one for one in standings.candidates(challenge)}
+        after = _rankings(challenge, [latest.get(one.pk, one) for one in uploads])
         for where in filter(after.__contains__, before):
             (old_cutoff, old), (new_cutoff, new) = before[where], after[where]
             if old_cutoff != new_cutoff:
@@ -64,11 +84,12 @@ def changing(user: User | None, challenge: Challenge) -> Iterator[Consequences]:
 def moves(
     old: dict[Candidate, Standing], new: dict[Candidate, Standing], where: str = ""
 ) -> list[str]:
+    now = {upload.pk: standing for upload, standing in new.items()}
     return [
         f"{upload.team_name}: {upload.method_name} (submission {upload.pk}) goes from "
-        f"{old[upload].label} to {new[upload].label}{where}."
+        f"{old[upload].label} to {now[upload.pk].label}{where}."
         for upload in sorted(old, key=lambda upload: (upload.team_name, upload.pk))
-        if (old[upload] == Standing.RANKED) != (new[upload] == Standing.RANKED)
+        if (old[upload] == Standing.RANKED) != (now[upload.pk] == Standing.RANKED)
     ]
 
 

@@ -8,6 +8,8 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.text import Truncator
 
 from assessment.jobs import job_queue
 from assessment.models import Benchmark, Challenge, Event, Job, JobState, Queue
@@ -21,7 +23,10 @@ from assessment.usecases.challenges.consequences import Consequences, changing
 FIELDS = (
     *("title", "description", "time_zone", "opens", "deadline", "accepts_submissions"),
     *("public_share", "daily_quota", "total_quota", "storage_gb", "final_methods"),
+    *("agreement", "organised_by", "contact", "max_team_size", "needs_descriptions"),
 )
+_NOW = object()  # for a time: the moment at which the change is made
+_SHOWN_LENGTH = 200
 Changes = Mapping[str, Any]  # new values, by the name of a model's field
 
 
@@ -37,6 +42,7 @@ def change(user: User, challenge: Challenge, given: Changes) -> Consequences:
     list(_open_orders(challenge).select_for_update())  # in the order in which their worker locks
     with changing(user, challenge) as consequences:
         current = vars(challenge) | pending(challenge)
+        given = {name: timezone.now() if new is _NOW else new for name, new in given.items()}
         changes = _checked(challenge, current, given)
         is_going_live = changes.get("public_share") and not current["public_share"]
         if is_going_live and current["daily_quota"] is None and "daily_quota" not in given:
@@ -47,6 +53,8 @@ def change(user: User, challenge: Challenge, given: Changes) -> Consequences:
             )
         if "deadline" in changes:
             cutoffs.prepare_for_deadline(challenge, changes["deadline"])
+        if changes.get("agreement"):
+            consequences.notes += _add_agreement(challenge, changes["agreement"])
         deferred = _needing_a_benchmark(challenge, changes)
         for name, value in changes.items():
             verb = "asked to change" if name in deferred else "changed"
@@ -57,6 +65,28 @@ def change(user: User, challenge: Challenge, given: Changes) -> Consequences:
             **{name: value for name, value in changes.items() if name not in deferred}
         )
         challenge.refresh_from_db()
+    return consequences
+
+
+@transaction.atomic
+def open_now(user: User, challenge: Challenge) -> Consequences:
+    challenge.lock()
+    challenge.refresh_from_db()
+    if challenge.phase != Phase.UPCOMING:
+        raise InputError("The challenge has already opened.")
+    consequences = change(user, challenge, {"opens": _NOW})
+    consequences.notes.append("Everyone can download the data from now on, and teams can upload.")
+    return consequences
+
+
+@transaction.atomic
+def close_now(user: User, challenge: Challenge) -> Consequences:
+    challenge.lock()
+    challenge.refresh_from_db()
+    if challenge.phase != Phase.OPEN:
+        raise InputError("The challenge is not open, so it cannot be closed.")
+    consequences = change(user, challenge, {"deadline": _NOW})
+    consequences.notes.append("The deadline moves to now, and uploads are refused.")
     return consequences
 
 
@@ -99,6 +129,14 @@ def people_called(usernames: Sequence[str]) -> list[User]:
     if unknown := set(usernames) - {person.username for person in people}:
         raise InputError(f"There is no account “{min(unknown)[:80]}”.")
     return people
+
+
+def _add_agreement(challenge: Challenge, text: str) -> list[str]:
+    version = challenge.agreements.count() + 1
+    challenge.agreements.create(version=version, text=text)
+    if not challenge.teams.exclude(memberships=None).exists():
+        return []
+    return [f"This is version {version} of the agreement. Present members are asked to accept it."]
 
 
 def _open_orders(challenge: Challenge) -> QuerySet[Job]:
@@ -181,4 +219,6 @@ def _difference(name: str, old: object, new: object) -> str:
 def _shown(value: object) -> str:
     if isinstance(value, datetime):
         return value.isoformat(" ")
-    return "none" if value is None else f"“{value}”" if isinstance(value, str) else str(value)
+    if isinstance(value, str):
+        return f"“{Truncator(value).chars(_SHOWN_LENGTH)}”"
+    return "none" if value is None else str(value)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from datetime import datetime
 
 from django.db.models import Count, QuerySet
 
@@ -23,6 +24,8 @@ class TeamSummary:
     final_methods: list[str]
     uploads_used: int
     disqualification: str
+    affiliations: str
+    reopened_until: datetime | None
 
 
 def summaries(teams: QuerySet[Team]) -> list[TeamSummary]:
@@ -39,7 +42,8 @@ def summaries(teams: QuerySet[Team]) -> list[TeamSummary]:
         finals[team].append(name)
     counted = quotas.counted_submissions().filter(method__team__in=teams).order_by()
     used = dict(counted.values_list("method__team").annotate(Count("file", distinct=True)))
-    own = ("id", "name", "is_anonymous", "shares_predictions", "invitation", "disqualification")
+    own = ["id", "name", "is_anonymous", "shares_predictions", "invitation", "disqualification"]
+    own += ["affiliations", "reopened_until"]
     return [
         TeamSummary(
             **row,

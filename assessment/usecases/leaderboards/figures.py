@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from assessment.models import Analysis, Benchmark, Evaluation, Submission
+from assessment.models import Analysis, Benchmark, Evaluation
 from assessment.models.bulk import one_of
-from assessment.models.submission import public_keywords
 from assessment.scoring.terms.aspects import OVERALL
 from assessment.usecases import access
+from assessment.usecases.challenges.methods import facts_by_submission
 from assessment.usecases.evaluations import orders
 from assessment.usecases.leaderboards.comparisons import CURVES_SHOWN
 from assessment.usecases.leaderboards.listing import Listing, listing_of
@@ -41,10 +41,11 @@ def top_ten(entries: Sequence[Entry]) -> list[Row]:
 def keywords(entries: Sequence[Entry]) -> list[Row]:
     """How many of the ranked methods name each, and how many of the ten best."""
     ranked = [e for e in entries if e.rank and not e.listing.is_baseline]
-    submissions = Submission.objects.filter(pk__in=one_of(e.listing.submission for e in ranked))
-    rows = submissions.order_by().values_list("pk", "keywords", "method__team__is_anonymous")
-    found = {pk: public_keywords(words, is_anonymous) for pk, words, is_anonymous in rows}
-    named = [{word.casefold() for word in found.get(e.listing.submission, ())} for e in ranked]
+    found = facts_by_submission(entry.listing.submission for entry in ranked)
+    named = [
+        {word.casefold() for word in facts["keywords"]}
+        for facts in (found[e.listing.submission] for e in ranked)
+    ]
     overall, best = (
         Counter(w for words in part for w in words) for part in (named, named[:CURVES_SHOWN])
     )

@@ -28,6 +28,7 @@ class Listing:
     is_from_organisers: bool
     variant: str
     received: datetime
+    excuse: str  # why it counts, though it came late
     unranked: str | None  # why the rules give it no rank, if they give none
     curves: str  # the name of the evaluation's file
     resample_count: int
@@ -114,6 +115,7 @@ class Roster:
             is_from_organisers=upload.is_from_organisers,
             variant=upload.variant,
             received=upload.received,
+            excuse="" if standing == Standing.POST_HOC else upload.excuse,
             unranked=None if standing == Standing.RANKED else str(standing),
             curves=curves,
             resample_count=resample_count,

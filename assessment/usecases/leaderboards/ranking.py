@@ -13,10 +13,10 @@ from assessment.models.bulk import one_of
 from assessment.scoring.protocol import METRICS, Protocol
 from assessment.usecases.leaderboards.listing import Listing
 from assessment.usecases.leaderboards.selection import Selection
-from assessment.usecases.submissions.standings import Standing
+from assessment.usecases.submissions.standings import ON_BOARDS, Standing
 
 LOW_COVERAGE, UNDEFINED = "low_coverage", "undefined"
-UNRANKED = (Standing.POST_HOC.value, Standing.NOT_FINAL.value, LOW_COVERAGE, UNDEFINED)
+UNRANKED = (*(one.value for one in ON_BOARDS if one != Standing.RANKED), LOW_COVERAGE, UNDEFINED)
 _SAME = 1e-12  # values this close differ only by the order in which they were summed
 
 

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from assessment.models import Event, Method, Submission, SubmissionState, Team
 from assessment.scoring.errors import InputError, counted
+from assessment.usecases.challenges import reopening
 
 
 def eligible(methods: QuerySet[Method]) -> QuerySet[Method]:
@@ -21,6 +22,10 @@ def chosen_finals(team: Team) -> list[str]:
     return list(eligible(team.methods.all()).filter(is_final=True).values_list("name", flat=True))
 
 
+def are_finals_settled(team: Team) -> bool:
+    return team.challenge.is_settled and not reopening.applies(team, timezone.now())
+
+
 @transaction.atomic
 def choose_finals(
     user: User, team: Team, names: Collection[str], shown: Collection[str] | None = None
@@ -29,8 +34,9 @@ def choose_finals(
     challenge, chosen = team.challenge, set(names)
     challenge.lock()  # so that no reveal comes between the check and the choice
     team.lock()
+    team.refresh_from_db(fields=["reopened_until"])
     challenge.refresh_from_db()
-    if challenge.is_settled:
+    if are_finals_settled(team):
         raise InputError("The cut-off has passed, so the final methods are settled.")
     if shown is not None and set(shown) != set(present := chosen_finals(team)) != chosen:
         raise InputError(
@@ -43,6 +49,9 @@ def choose_finals(
         raise InputError(
             f"“{min(empty)}” cannot be final, since all its uploads failed or were withdrawn."
         )
+    bare = team.methods.filter(name__in=chosen, description="").first()
+    if bare and challenge.needs_descriptions:
+        raise InputError(f"A final method needs a description here, so describe “{bare}” first.")
     if len(chosen) > (most := challenge.final_methods):
         raise InputError(f"A team may have at most {counted(most, 'final method')}.")
     team.methods.update(is_final=False)

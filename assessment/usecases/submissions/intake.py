@@ -31,7 +31,7 @@ from assessment.models.team import NAME_LENGTH
 from assessment.scoring.errors import InputError, counted
 from assessment.storage import CHUNK_BYTES
 from assessment.storage.files import removing_files_on_error
-from assessment.usecases.challenges import teams
+from assessment.usecases.challenges import reopening, teams
 from assessment.usecases.submissions import quotas
 
 logger = logging.getLogger(__name__)
@@ -55,7 +55,7 @@ def refusal(team: Team, moment: datetime) -> str:
         return f"The team is disqualified: {team.disqualification}"
     if phase == Phase.UPCOMING and challenge.opens:
         return f"The challenge opens on {challenge.local_time(challenge.opens)}."
-    if phase == Phase.CLOSED and challenge.deadline:
+    if phase == Phase.CLOSED and challenge.deadline and not reopening.applies(team, moment):
         return f"The challenge closed on {challenge.local_time(challenge.deadline)}."
     if not challenge.accepts_submissions or 0 in (challenge.daily_quota, challenge.total_quota):
         return "This challenge is closed to uploads."
@@ -88,6 +88,8 @@ def accept(
     if cause := refusal(team, submission.received):
         raise InputError(cause)
     quotas.require_room(team, submission.size, upload)
+    if reopening.applies(team, submission.received):
+        submission.excused_to, submission.excuse = team.challenge.deadline, reopening.excuse(team)
     record(submission, team, method)
     Event.log(submission.uploader, f"uploaded {submission}, SHA-256 {submission.sha256}", team)
     facts = (submission.pk, submission.size, team.pk, team.challenge.slug)

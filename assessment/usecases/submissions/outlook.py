@@ -51,10 +51,14 @@ class Outlook:
             case Standing.RANKED:
                 condition = ", if the file can be read" * submission.is_pending
                 is_bound = bool(limit) and not submission.is_from_organisers
+                if submission.excuse:
+                    return f"counts for the ranking{condition}, though late. {submission.excuse}"
                 return f"counts for the ranking{condition}." + f" It arrived by {limit}." * is_bound
             case Standing.NOT_FINAL:
                 most = self._challenge.final_methods
                 return f"takes no rank, since it is not among the final methods (at most {most})."
+            case Standing.UNDESCRIBED:
+                return "has a final place, and takes a rank once its method has a description."
             case Standing.POST_HOC:
                 return f"takes no rank, since it arrived after {limit}. It is shown as post hoc."
             case Standing.REPLACED:

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from django.db import models
-from django.db.models import F
+from django.db.models import F, Q
 
 from assessment.models import Challenge, Submission, SubmissionState, Team
 from assessment.models.bulk import RawRows
@@ -16,6 +16,7 @@ from assessment.models.challenge import is_late
 class Standing(models.TextChoices):
     RANKED = "ranked", "ranked"
     NOT_FINAL = "not_final", "not final"
+    UNDESCRIBED = "undescribed", "not described"
     POST_HOC = "post_hoc", "post hoc"
     REPLACED = "replaced", "replaced"
     WITHDRAWN = "withdrawn", "withdrawn"
@@ -23,7 +24,7 @@ class Standing(models.TextChoices):
     FAILED = "failed", "failed"
 
 
-ON_BOARDS = (Standing.RANKED, Standing.NOT_FINAL, Standing.POST_HOC)
+ON_BOARDS = (Standing.RANKED, Standing.NOT_FINAL, Standing.UNDESCRIBED, Standing.POST_HOC)
 
 
 class Candidate(NamedTuple):
@@ -31,6 +32,8 @@ class Candidate(NamedTuple):
 
     pk: int
     received: datetime
+    excused_to: datetime | None
+    excuse: str
     place_in_upload: int
     withdrawn: datetime | None
     state: str
@@ -40,6 +43,7 @@ class Candidate(NamedTuple):
     method_name: str
     is_baseline: bool
     is_final: bool
+    lacks_description: bool
     team: int
     team_name: str
     is_anonymous: bool
@@ -50,6 +54,9 @@ _RELATED = {
     "method_name": F("method__name"),
     "is_baseline": F("method__is_baseline"),
     "is_final": F("method__is_final"),
+    "lacks_description": Q(
+        method__team__challenge__needs_descriptions=True, method__description=""
+    ),
     "team": F("method__team"),
     "team_name": F("method__team__name"),
     "is_anonymous": F("method__team__is_anonymous"),
@@ -79,7 +86,8 @@ def decide(
     """
     found, seen, places = {}, set(), Counter[int]()
     for upload in sorted(uploads, key=_precedence, reverse=True):
-        is_post_hoc = not upload.is_from_organisers and is_late(upload.received, cutoff)
+        received = upload.excused_to or upload.received
+        is_post_hoc = not upload.is_from_organisers and is_late(received, cutoff)
         if upload.withdrawn and (is_post_hoc or not is_late(upload.withdrawn, cutoff)):
             found[upload] = Standing.WITHDRAWN
             continue
@@ -89,9 +97,11 @@ def decide(
             standing = Standing.POST_HOC
         else:
             places[upload.team] += not upload.is_from_organisers
-            standing = (
-                Standing.RANKED if places[upload.team] <= final_methods else Standing.NOT_FINAL
-            )
+            standing = Standing.RANKED
+            if places[upload.team] > final_methods:
+                standing = Standing.NOT_FINAL
+            elif upload.lacks_description and not upload.is_from_organisers:
+                standing = Standing.UNDESCRIBED
         seen.add((upload.method, is_post_hoc))
         if upload.disqualification:
             standing = Standing.DISQUALIFIED

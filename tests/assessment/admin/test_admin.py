@@ -80,5 +80,3 @@ def test_an_organiser_sees_no_record_of_another_challenge(upload, challenge, loa
         for record in ours[:1]:
             url = reverse(f"{name}_change", args=[record.pk])
             assert (colleague.get(url).status_code, other.get(url).status_code) == (200, 302)
-    order = {"challenge": challenge.pk, "baselines": ["naive"]}
-    assert other.post(reverse("admin:predictors_baselinerun_add"), order).context["form"].errors

@@ -128,7 +128,7 @@ def test_a_co_organiser_cannot_remove_every_organiser(challenge, person):
 def test_publishing_asks_first_and_counts_who_is_ranked(entrants, build, organiser, work):
     Challenge.objects.filter(slug="next").update(deadline="2090-01-01T00:00Z")
     built = build("/api/v1/challenges/next/builds/", {"t1": "t1.gaf"})
-    form = Form(organiser, f"/admin/assessment/build/{built['id']}/change/")
+    form = Form(organiser, f"/desk/builds/{built['id']}/")
     question = form.send(reveal="on")
     assert "Teams that will be ranked: 0 of 2" in question.text
     assert "goes from ranked to post hoc" in question.text

@@ -178,7 +178,7 @@ def test_a_failed_build_names_its_cause_and_leaves_no_benchmark(build, publish, 
     failed = build(f"{API}/builds/", {"t1": "t0.gaf"})
     assert (failed["state"], "swapped" in failed["job"]["error"]) == ("failed", True)
     assert organiser.post(f"{failed['url']}publish/").status_code == 400
-    assert b"swapped" in organiser.get(f"/admin/assessment/build/{failed['id']}/change/").content
+    assert b"swapped" in organiser.get(f"/desk/builds/{failed['id']}/").content
     assert not Benchmark.objects.exists()
 
 

@@ -3,8 +3,10 @@ from django.urls import reverse
 
 from assessment.jobs import runner
 from predictors.models import BaselineRun
+from tests.forms import Form
 
 RUNS = "/api/v1/challenges/small/baselines/"
+PAGE = "/challenges/small/desk/baselines/"
 
 
 def order(client, *baselines, profile="tiny"):
@@ -18,8 +20,8 @@ def motifs(load, motif_folder):
 
 
 def test_every_baseline_joins_the_leaderboard(torch, diamond, motifs, organiser, work, board):
-    form = {"challenge": motifs.pk, "baselines": ["diamond", "identity", "tale", "tale-plus"]}
-    organiser.post(reverse("admin:predictors_baselinerun_add"), form | {"profile": "tiny"})
+    form = {"baselines": ["diamond", "identity", "tale", "tale-plus"]}
+    organiser.post(PAGE, form | {"profile": "tiny"})
     work()
     rows = board()
     assert {name: row["variant"] for name, row in rows.items()} == {
@@ -61,10 +63,22 @@ def test_a_cancelled_run_submits_nothing(torch, motifs, organiser, board):
     assert list(board()) == ["Naive"]
 
 
+def test_the_page_suggests_the_quick_ones_and_cancels(motifs, organiser):
+    form = Form(organiser, PAGE, None)
+    page = organiser.get(PAGE)
+    assert "needs electronic.tsv" in page.text
+    offers = page.context["offers"]
+    assert [one.name for one in offers if one.is_suggested] == ["diamond", "identity"]
+    assert offers[-1].name == "ensemble" and offers[-1].seconds == pytest.approx(34.6)
+    organiser.post(PAGE, {"baselines": "tale"})
+    form.send(cancel=(run := BaselineRun.objects.get(state="queued")).pk)
+    assert BaselineRun.objects.get(pk=run.pk).state == "cancelled"
+
+
 def test_only_organisers_run_baselines(owner, person, client):
     clerk = person("clerk", is_staff=True)
     assert [order(who, "naive").status_code for who in (client, owner, clerk)] == [401, 403, 403]
-    assert clerk.get(reverse("admin:predictors_baselinerun_add")).status_code == 403
+    assert clerk.get(PAGE).status_code == 403
 
 
 @pytest.mark.parametrize(

@@ -115,7 +115,7 @@ def test_the_preview_counts_who_will_be_ranked(entrants, build, publish, organis
         name: (one["ranked_teams"], one["post_hoc_teams"]) for name, one in built["ranking"].items()
     }
     assert counts == {"default": (0, 2), "private_truth": (2, 0)}
-    assert "ranked: 0 of 2" in organiser.get(f"/admin/assessment/build/{built['id']}/change/").text
+    assert "ranked: 0 of 2" in organiser.get(f"/desk/builds/{built['id']}/").text
     publish(built)
     receipt = early.get(early.submission).json()
     assert "arrived after the cut-off, 2020-01-01 23:59:59 UTC" in receipt["standing_note"]

@@ -1,0 +1,1 @@
+"""What an organiser needs to know of a challenge: where it stands, and who takes part."""
