@@ -47,7 +47,7 @@ def settings(user: User, team: Team, data: QueryDict) -> str:
     boxes = {box: data.get(box) == "on" for box in ("is_anonymous", "shares_predictions")}
     typed: dict[str, bool | str] = dict(boxes)
     if "affiliations" in data:
-        typed["affiliations"] = data["affiliations"]
+        typed["affiliations"] = data.get("affiliations", "")
     changed = {name: new for name, new in typed.items() if str(new) != data.get(f"shown_{name}")}
     teams.change_settings(user, team, **changed)
     return "The team's settings are saved."

@@ -43,7 +43,7 @@ class Pretrained:
     @classmethod
     def find(cls, name: str) -> "Pretrained":
         """A folder of that name, or else the model of that name, downloaded once."""
-        logging.set_verbosity(logging.ERROR)
+        logging.set_verbosity_error()  # type: ignore[no-untyped-call]
         logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         config = _config(name, _file(name, "config.json"))
         # A saved model names its folder, and may be applied from anywhere.

@@ -39,6 +39,12 @@ def _day(label: str, help_text: str) -> forms.DateField:
     )
 
 
+class _TypedJSONField(forms.JSONField):
+    def prepare_value(self, value: Any) -> Any:
+        """A draft keeps the text that was typed, which is JSON already."""
+        return value if isinstance(value, str) else super().prepare_value(value)
+
+
 class BuildForm(forms.Form):
     """Each input is uploaded as `ROLE`, or named in the import folder as `ROLE_path`."""
 
@@ -122,7 +128,7 @@ class ChallengeBuildForm(BuildForm):
     protocol = forms.ChoiceField(
         choices=[(name, name) for name in PROTOCOLS if name != "cafa-pi"], required=False
     )
-    changes = forms.JSONField(
+    changes = _TypedJSONField(
         label="Changes to it",
         required=False,
         initial={},

@@ -32,8 +32,8 @@ def timeline_of(challenge: Challenge) -> Timeline:
     steps = [
         Step("open", "Open", phase != Phase.UPCOMING, challenge.opens or challenge.created),
         Step("close", "Close", is_closed, challenge.deadline),
-        Step("benchmark", "Add a benchmark", bool(newest), newest and newest.created),
-        Step("reveal", "Check and reveal", is_revealed, newest and newest.revealed),
+        Step("benchmark", "Add a benchmark", bool(newest), newest.created if newest else None),
+        Step("reveal", "Check and reveal", is_revealed, newest.revealed if newest else None),
     ]
     build = challenge.builds.filter(is_benchmark=True, published=None).first()
     return Timeline(steps, next((s.name for s in steps if not s.is_done), ""), newest, build)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import models
 from django.db.models import F, Q
@@ -50,7 +50,7 @@ class Candidate(NamedTuple):
     disqualification: str
 
 
-_RELATED = {
+_RELATED: dict[str, Any] = {
     "method_name": F("method__name"),
     "is_baseline": F("method__is_baseline"),
     "is_final": F("method__is_final"),

@@ -77,6 +77,7 @@ def day_and_time(**options: Any) -> forms.SplitDateTimeField:
         date_format="%Y-%m-%d",
         time_format="%H:%M:%S",
         date_attrs={"type": "date", "aria-label": f"{options['label']}: day"},
-        time_attrs={"type": "time", "step": 1, "aria-label": f"{options['label']}: time"},
+        time_attrs={"type": "time", "step": "1", "aria-label": f"{options['label']}: time"},
     )
-    return forms.SplitDateTimeField(**options | {"widget": widget, "validators": PLAUSIBLE_TIME})
+    options.update(widget=widget, validators=PLAUSIBLE_TIME)
+    return forms.SplitDateTimeField(**options)

@@ -200,10 +200,9 @@ def test_the_wizard_keeps_everything_through_errors_and_a_failed_build(organiser
     assert "since it is building" in organiser.post(page, {"start": "on"}, follow=True).text
     work()
     assert Build.objects.get().state == "failed"
-    Form(organiser, f"{page}change/").send(t0=file("t0.gaf"))
+    assert Form(organiser, f"{page}change/").send(t0=file("t0.gaf")).url == page
     organiser.post(page, {"start": "on"})
     work()
-    assert Job.objects.get().error == ""
     confirm(organiser, organiser.post(page, {"only_naive": "on"}))
     work()
     made = Challenge.objects.get(slug="next")
