@@ -12,26 +12,20 @@ from assessment.builder.sieve import Sieve, Step
 from assessment.formats.challenge.folder import ChallengeFiles
 from assessment.formats.text import cells
 from assessment.formats.text.layout import excerpt
-from assessment.scoring.arrays import Floats, Ints
-from assessment.scoring.benchmark import Board
 from assessment.scoring.errors import InputError, counted
 from assessment.scoring.names import ABSENT, Names
 from assessment.scoring.protocol import ALL, DOMAINS, KNOWLEDGE
-from assessment.scoring.terms.annotations import Annotations
-from assessment.scoring.terms.aspects import aspect_label, in_customary_order
-from assessment.scoring.terms.depth import leaves, steps_below
+from assessment.scoring.sets import Sets, SetSummary, benchmark_sets, summaries, training_sets
+from assessment.scoring.terms.aspects import aspect_label
+from assessment.scoring.terms.depth import steps_below
 from assessment.scoring.terms.ontology import Ontology
-from assessment.scoring.terms.propagation import propagate
 
 SPECIES_SHOWN = 50
-_INFORMATION_BINS = 20
 _WHY_EMPTY = {
     "NK": "no target got its first annotations after t0",
     "LK": "no target that was annotated at t0 got its first annotations in another aspect",
     "PK": "no target gained a term in an aspect that it had at t0",
 }
-
-Sets = dict[tuple[str, str], Annotations]  # by aspect and group; propagated
 
 
 class ReleaseSummary(TypedDict):
@@ -39,16 +33,6 @@ class ReleaseSummary(TypedDict):
     file: str
     steps: list[Step]
     newest: str  # the day of its last annotation, or empty
-
-
-class SetSummary(TypedDict):
-    aspect: str
-    group: str
-    proteins: int
-    leaf_depths: list[int]  # the number of leaf terms at each depth
-    median_depth: float | None
-    information: dict[str, list[int] | float]  # a histogram of bits per protein: counts, bin_width
-    median_information: float | None
 
 
 class SpeciesSizes(TypedDict):
@@ -75,14 +59,19 @@ def describe(
     recipe: Recipe, files: ChallengeFiles, sieves: dict[str, Sieve], species: pl.DataFrame
 ) -> Preview:
     """The sets are the benchmark's groups or, before there is one, the training data."""
-    sets = _groups(files) if "t1" in sieves else _training(files)
+    ontology, is_benchmark = files.ontology, "t1" in sieves
+    sets = (
+        benchmark_sets(files.benchmark())
+        if is_benchmark
+        else training_sets(files.training, ontology)
+    )
     return Preview(
         targets=len(files.targets),
         releases=[
             ReleaseSummary(name=name, file=sieve.file, steps=list(sieve.steps), newest=sieve.newest)
             for name, sieve in sieves.items()
         ],
-        sets=list(_summaries(sets, files)),
+        sets=list(summaries(sets, ontology, files.weights)),
         species=_sizes(sets, species),
         cautions=list(_cautions(recipe, files, sieves, sets)),
     )
@@ -112,52 +101,6 @@ def annotations_per_species(
         "name": ontology.term_names[term],
         "species": table.to_dicts(),
     }
-
-
-def _groups(files: ChallengeFiles) -> Sets:
-    benchmark = files.benchmark()
-    return {
-        (name, group): aspect.truth.take(benchmark.members(Board(name, group)))
-        for name, aspect in benchmark.aspects.items()
-        for group in KNOWLEDGE
-    }
-
-
-def _training(files: ChallengeFiles) -> Sets:
-    sets = {}
-    for aspect in in_customary_order(files.ontology.aspects):
-        known = propagate(files.training, files.ontology, aspect=aspect)
-        sets[aspect, "training"] = known.take(np.flatnonzero(known.sizes))
-    return sets
-
-
-def _summaries(sets: Sets, files: ChallengeFiles) -> Iterator[SetSummary]:
-    assert files.weights is not None
-    depth_of = steps_below(files.ontology, files.ontology.is_root)
-    bits = {
-        key: np.bincount(one.owners, files.weights[one.terms[one.rows]], len(one)).astype(float)
-        for key, one in sets.items()
-    }
-    for (aspect, group), chosen in sets.items():
-        deepest = leaves(chosen, files.ontology)
-        depths = depth_of[deepest.terms[deepest.rows]]
-        # The last bin includes the few proteins that would otherwise squeeze all the others.
-        whole_aspect = np.concatenate([[0], *(bits[key] for key in sets if key[0] == aspect)])
-        top = max(np.percentile(whole_aspect, 99), 1)
-        counts, edges = np.histogram(bits[aspect, group].clip(max=top), _INFORMATION_BINS, (0, top))
-        yield SetSummary(
-            aspect=aspect,
-            group=group,
-            proteins=len(chosen),
-            leaf_depths=np.bincount(depths).tolist(),
-            median_depth=_median(depths),
-            information={"counts": counts.tolist(), "bin_width": float(edges[1])},
-            median_information=_median(bits[aspect, group]),
-        )
-
-
-def _median(values: Floats | Ints) -> float | None:
-    return float(np.median(values)) if len(values) else None
 
 
 def _sizes(sets: Sets, species: pl.DataFrame) -> list[SpeciesSizes]:

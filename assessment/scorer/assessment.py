@@ -8,7 +8,7 @@ import polars as pl
 
 from assessment.formats.challenge.species import find_species
 from assessment.formats.text.report import Report
-from assessment.scoring.benchmark import Board
+from assessment.scoring.benchmark import Benchmark, Board
 from assessment.scoring.errors import InputError
 from assessment.scoring.measurement import Measurement
 from assessment.scoring.protocol import (
@@ -55,7 +55,7 @@ class Assessment:
         shown = benchmark.metrics if benchmark.is_screen else shown
         wanted = [name for name in shown if name in benchmark.metrics]
         rows = []
-        for board in self._boards(knowledge, species, aspect):
+        for board in find_boards(self._benchmark, knowledge, species, aspect):
             if board.aspect == OVERALL and not (overall or aspect):
                 continue
             result = self.measurement.result(board, _checked(mode), wanted)
@@ -86,7 +86,7 @@ class Assessment:
                 {"aspect": board.aspect, "knowledge": board.knowledge, "metric": name}
                 | {"tau": np.arange(1, count + 1) / count, "x": score.curve.x, "y": score.curve.y}
             )
-            for board in self._boards(knowledge, species)
+            for board in find_boards(self._benchmark, knowledge, species)
             for name, score in self.measurement.result(
                 board, _checked(mode), metrics
             ).scores.items()
@@ -98,7 +98,7 @@ class Assessment:
         self, *, mode: Mode = "full", knowledge: str | None = None, species: str | int = ALL
     ) -> pl.DataFrame:
         frames = []
-        for board in self._boards(knowledge, species):
+        for board in find_boards(self._benchmark, knowledge, species):
             if board.aspect != OVERALL:
                 terms, positives, aurocs = self.measurement.term_aurocs(board, _checked(mode))
                 ids = self._benchmark.ontology.terms.series.gather(terms)
@@ -109,27 +109,25 @@ class Assessment:
                 )
         return pl.concat(frames)
 
-    def _boards(
-        self, knowledge: str | None, species: str | int, aspect: str | None = None
-    ) -> list[Board]:
-        benchmark = self._benchmark
-        groups = [knowledge_group(knowledge)] if knowledge else benchmark.groups
-        scope = find_species(str(species), benchmark.species)
-        boards = [board for group in groups for board in benchmark.boards_of(group, scope)]
-        if not boards:
-            raise InputError(
-                f"The benchmark has no protein in group {' or '.join(groups)} and species {scope}. "
-                "Choose another group or species."
-            )
-        if not knowledge and (official := benchmark.over_groups(scope)):
-            boards = [*(board for board in boards if board.aspect != OVERALL), official]
-        if aspect:
-            chosen = find_aspect(aspect, [OVERALL]) or benchmark.ontology.aspect(aspect)
-            if not (boards := [board for board in boards if board.aspect == chosen]):
-                raise InputError(
-                    f"The benchmark has no board for {aspect!r}. Choose another aspect."
-                )
-        return boards
+
+def find_boards(
+    benchmark: Benchmark, knowledge: str | None, species: str | int, aspect: str | None = None
+) -> list[Board]:
+    groups = [knowledge_group(knowledge)] if knowledge else benchmark.groups
+    scope = find_species(str(species), benchmark.species)
+    boards = [board for group in groups for board in benchmark.boards_of(group, scope)]
+    if not boards:
+        raise InputError(
+            f"The benchmark has no protein in group {' or '.join(groups)} and species {scope}. "
+            "Choose another group or species."
+        )
+    if not knowledge and (official := benchmark.over_groups(scope)):
+        boards = [*(board for board in boards if board.aspect != OVERALL), official]
+    if aspect:
+        chosen = find_aspect(aspect, [OVERALL]) or benchmark.ontology.aspect(aspect)
+        if not (boards := [board for board in boards if board.aspect == chosen]):
+            raise InputError(f"The benchmark has no board for {aspect!r}. Choose another aspect.")
+    return boards
 
 
 def compare(
@@ -155,7 +153,7 @@ def compare(
         raise InputError(
             f"Methods cannot be compared on {metric!r} here. Use {', '.join(choices)}."
         )
-    boards = sides[0][0]._boards(knowledge, species, aspect)
+    boards = find_boards(benchmark, knowledge, species, aspect)
     rows = []
     for board in boards:
         asked = (board, [_checked(mode)], [metric], bootstrap, seed)

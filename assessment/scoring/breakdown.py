@@ -13,7 +13,8 @@ from assessment.scoring.names import Names
 from assessment.scoring.protocol import DOMAINS
 
 BINS = 10
-REMOTE_IDENTITY = 0.4
+REMOTE_IDENTITY = 0.4  # in the analysis of unseen species
+HARD_IDENTITY, HARD_FREQUENCY = 0.3, 0.2
 EXTREMES = 10
 
 
@@ -24,10 +25,11 @@ class Background:
     term_counts: Floats | None = None  # training proteins with each term
     identities: dict[str, Floats] | None = None  # by aspect, each protein's highest; 0 for no hit
     is_unseen: Mask | None = None  # whether a protein's species has no training protein
+    has_partner: Mask | None = None  # in the network
 
 
 class BinScore(TypedDict):
-    analysis: str  # frequency, identity or unseen
+    analysis: str  # frequency, frequency_share, identity, unseen or hard
     bin: str
     proteins: int
     fmax: float | None
@@ -86,6 +88,19 @@ def _bins(
     benchmark: Benchmark, board: Board, background: Background
 ) -> Iterator[tuple[str, str, Ints]]:
     members, aspect = benchmark.members(board), benchmark.aspects[board.aspect]
+    hard = {"All": np.ones(len(members), np.bool_)}
+    identity = (background.identities or {}).get(board.aspect)
+    if identity is not None:
+        identity = identity[aspect.positions]
+        hard["Remote"] = identity[members] <= HARD_IDENTITY
+        yield from _tenths("identity", members, identity[members])
+    if background.is_unseen is not None:
+        is_unseen = background.is_unseen[aspect.positions]
+        hard["Unseen species"] = is_unseen[members]
+        for domain, label in DOMAINS.items():
+            within = benchmark.members(replace(board, species=domain))
+            if identity is not None:
+                yield "unseen", label, within[(is_unseen & (identity <= REMOTE_IDENTITY))[within]]
     if background.term_counts is not None:
         truth = aspect.truth.take(members)
         counts = background.term_counts[truth.terms[truth.rows]]
@@ -93,16 +108,18 @@ def _bins(
         for part in filter(len, np.array_split(np.argsort(means, kind="stable"), BINS)):
             label = f"{means[part[0]]:,.0f}–{means[part[-1]]:,.0f}"
             yield "frequency", label, np.sort(members[part])
-    if background.identities is None or board.aspect not in background.identities:
-        return
-    identity = background.identities[board.aspect][aspect.positions]
-    # A bin includes its upper edge, and the first includes the proteins without a hit.
-    places = np.searchsorted(np.arange(1, BINS) / BINS, identity[members])
+        shares = means / (means.max() or 1)
+        hard["Rare terms"] = shares <= HARD_FREQUENCY
+        yield from _tenths("frequency_share", members, shares)
+    if background.has_partner is not None:
+        hard["No network partner"] = ~background.has_partner[aspect.positions[members]]
+    if len(hard) > 1:
+        yield from (("hard", label, members[is_in]) for label, is_in in hard.items())
+
+
+def _tenths(analysis: str, members: Ints, shares: Floats) -> Iterator[tuple[str, str, Ints]]:
+    """A bin includes its upper edge, and the first includes 0."""
+    places = np.searchsorted(np.arange(1, BINS) / BINS, shares)
     for place in range(BINS):
         label = f"{100 * place // BINS}–{100 * (place + 1) // BINS}%"
-        yield "identity", label, members[places == place]
-    if background.is_unseen is not None:
-        is_novel = background.is_unseen[aspect.positions] & (identity <= REMOTE_IDENTITY)
-        for domain, label in DOMAINS.items():
-            within = benchmark.members(replace(board, species=domain))
-            yield "unseen", label, within[is_novel[within]]
+        yield analysis, label, members[places == place]

@@ -19,6 +19,8 @@ _MODULES = {
     "score": "score",
     "eval": "evaluate",
     "compare": "compare",
+    "report": "report",
+    "fetch": "fetch",
     "validate": "validate",
     "submit": "submit",
     "predict": "predict",

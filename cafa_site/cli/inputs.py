@@ -1,10 +1,10 @@
-"""From the arguments of `cafa score` and `cafa compare` to a scorer and its methods."""
+"""From the arguments of a command to a scorer and its methods."""
 
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from assessment.formats.challenge.folder import files_in, method_names
+from assessment.formats.challenge.folder import ChallengeFiles, files_in, method_names
 from assessment.scorer import Assessment, Scorer
 from assessment.scoring.errors import InputError
 from cafa_site.cli.folders import open_challenge
@@ -13,6 +13,10 @@ from cafa_site.cli.output import warn_of_findings
 
 
 def open_scorer(source: Path, truth: Path | None, options: dict[str, Any]) -> Scorer:
+    return scorer_of(open_files(source, truth, options), options)
+
+
+def open_files(source: Path, truth: Path | None, options: dict[str, Any]) -> ChallengeFiles:
     """`source` is a challenge folder, or an ontology that goes with `truth`."""
     if not source.is_dir() and not truth:
         raise InputError(f"{source} is not a challenge folder, so TRUTH must be given as well.")
@@ -24,19 +28,32 @@ def open_scorer(source: Path, truth: Path | None, options: dict[str, Any]) -> Sc
     if options["train"]:
         files.paths.pop("ia", None)
     files.protocol = changed_protocol(files.protocol, options["settings"])
+    return files
+
+
+def scorer_of(files: ChallengeFiles, options: dict[str, Any]) -> Scorer:
     scorer = Scorer.from_files(files, options["proteins"])
     for report in scorer.reports:
         warn_of_findings(report)
     return scorer
 
 
-def methods(scorer: Scorer, predictions: Path, columns: str) -> Iterator[tuple[str, Assessment]]:
-    """Each file of a folder is a method, and so is each model of an archive."""
-    paths = files_in(predictions) if predictions.is_dir() else [predictions]
-    if not paths:
+def prediction_files(predictions: Path) -> dict[Path, str]:
+    """Each with its method's name."""
+    if not (paths := files_in(predictions) if predictions.is_dir() else [predictions]):
         raise InputError(f"{predictions} holds no files.")
-    for path, name in method_names(paths).items():
-        readings = scorer.read(path, columns=columns)
-        for reading in readings:
-            warn_of_findings(reading.report)
-            yield reading.method_name(name, len(readings)), scorer.assess(reading)
+    return method_names(paths)
+
+
+def methods(scorer: Scorer, predictions: Path, columns: str) -> Iterator[tuple[str, Assessment]]:
+    for path, name in prediction_files(predictions).items():
+        yield from methods_in(scorer, path, name, columns)
+
+
+def methods_in(
+    scorer: Scorer, path: Path, name: str, columns: str
+) -> Iterator[tuple[str, Assessment]]:
+    """A file is one method, unless it is an archive of several models."""
+    for reading in (readings := scorer.read(path, columns=columns)):
+        warn_of_findings(reading.report)
+        yield reading.method_name(name, len(readings)), scorer.assess(reading)

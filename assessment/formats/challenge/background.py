@@ -18,9 +18,18 @@ def read_background(files: ChallengeFiles, proteins: Names) -> Background:
         return Background()
     used = propagate(files.training, files.ontology).terms
     counts = np.bincount(used, minlength=len(files.ontology)).astype(np.float64)
-    if "identities" not in files.paths:
-        return Background(counts)
-    return Background(counts, _identities(files, proteins), _is_unseen(files, proteins))
+    return Background(
+        counts,
+        _identities(files, proteins) if "identities" in files.paths else None,
+        _is_unseen(files, proteins),
+        _has_partner(files, proteins) if "network" in files.paths else None,
+    )
+
+
+def _has_partner(files: ChallengeFiles, proteins: Names) -> Mask:
+    linked = pl.concat([files.network["protein"], files.network["partner"]]).unique()
+    targets = files.accessions.filter(pl.col("protein").is_in(linked.implode()))["target"]
+    return proteins.series.is_in(targets.implode()).to_numpy()
 
 
 def _identities(files: ChallengeFiles, proteins: Names) -> dict[str, Floats]:

@@ -9,7 +9,8 @@ from assessment.formats.challenge.tables import TAXON, Table, parse_taxa
 from assessment.formats.challenge.taxonomy import read_taxonomy
 from assessment.formats.text.layout import Column
 from assessment.scoring.errors import InputError
-from assessment.scoring.protocol import ALL
+from assessment.scoring.protocol import ALL, DOMAINS
+from assessment.scoring.species_names import DOMAIN_SPELLINGS, species_key
 
 _EUKARYOTES = {
     3702: "Arabidopsis thaliana",
@@ -48,10 +49,6 @@ _PROKARYOTES = {
     436308: "Nitrosopumilus maritimus",
     453591: "Ignicoccus hospitalis",
     478009: "Halobacterium salinarum",
-}
-_DOMAIN_SPELLINGS = {
-    **dict.fromkeys(("eukarya", "eukaryota", "eukaryote", "eukaryotes"), "eukarya"),
-    **dict.fromkeys(("prokarya", "prokaryote", "prokaryotes", "bacteria", "archaea"), "prokarya"),
 }
 # Kaggle's list has NCBI's search terms, such as “homo sapiens[All Names]”.
 _SEARCH_TERM = pl.col("name").str.extract(r"(?i)^(.+?)\s*\[(?:all names|organism)\]$")
@@ -98,7 +95,8 @@ def _read_species(path: Path) -> pl.DataFrame:
         else table.rows["name"].clear(len(table.rows))
     )
     domains = spelled.str.to_lowercase().replace_strict(
-        _DOMAIN_SPELLINGS | {"other": "other"}, default=None
+        DOMAIN_SPELLINGS | {"bacteria": "prokarya", "archaea": "prokarya", "other": "other"},
+        default=None,
     )
     table.refuse(
         domains.is_null() & spelled.is_not_null(), "domain", "is not eukarya, prokarya or other"
@@ -110,11 +108,8 @@ def _read_species(path: Path) -> pl.DataFrame:
 
 def find_species(spelling: str, species: pl.DataFrame | None) -> str:
     """`all`, a domain or a taxon ID, from any of those or from a species' name."""
-    wanted = spelling.strip().casefold()
-    if wanted == ALL or wanted.isdigit():
+    if (wanted := species_key(spelling)) in (ALL, *DOMAINS) or wanted.isdigit():
         return wanted
-    if wanted in _DOMAIN_SPELLINGS and wanted not in ("bacteria", "archaea"):
-        return _DOMAIN_SPELLINGS[wanted]
     names = [] if species is None else species.select("name", "taxon").unique().rows()
     if taxon := next((taxon for name, taxon in names if name.casefold() == wanted), None):
         return str(taxon)

@@ -41,6 +41,17 @@ class TermRankings:
         _aurocs(entries, multiplicity, total, min_positives, aurocs)
         return aurocs
 
+    def average_precisions(self, protein_count: int) -> Floats:
+        """For each term. Proteins with one score are taken together, and the unscored last."""
+        owners = np.repeat(np.arange(len(self.terms)), np.diff(self.offsets))
+        ranks, first = self.ranks[: len(owners)], self.offsets[:-1][owners]
+        is_positive, levels = ranks & 1, ranks >> 1
+        keys = owners << 32 | (levels.max(initial=0) - levels)
+        end, found = np.searchsorted(keys, keys, side="right"), np.append(0, is_positive.cumsum())
+        known, positives = (np.bincount(owners, one) for one in (ranks == 0, is_positive))
+        taken = np.where(levels > 0, end - first, (protein_count - known)[owners])
+        return np.bincount(owners, is_positive * (found[end] - found[first]) / taken) / positives
+
 
 def mean_auroc(aurocs: Floats) -> Floats:
     """For each sample, over the terms that have one."""

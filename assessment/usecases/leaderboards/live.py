@@ -6,9 +6,9 @@ from assessment.models import Benchmark, Evaluation
 from assessment.models.bulk import one_of
 from assessment.scoring.errors import InputError
 from assessment.scoring.protocol import METRICS
+from assessment.scoring.ranks import ranks
 from assessment.scoring.terms.aspects import OVERALL, aspect_label, find_aspect, in_customary_order
 from assessment.usecases.leaderboards.listing import Listing, Missing, roster_of
-from assessment.usecases.leaderboards.ranking import ranks
 
 DECIMALS = 3
 

@@ -1,7 +1,6 @@
 """Rank the methods of one leaderboard."""
 
-import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
@@ -11,13 +10,13 @@ from django.db.models import QuerySet
 from assessment.models import Score
 from assessment.models.bulk import one_of
 from assessment.scoring.protocol import METRICS, Protocol
+from assessment.scoring.ranks import ranks
 from assessment.usecases.leaderboards.listing import Listing
 from assessment.usecases.leaderboards.selection import Selection
 from assessment.usecases.submissions.standings import ON_BOARDS, Standing
 
 LOW_COVERAGE, UNDEFINED = "low_coverage", "undefined"
 UNRANKED = (*(one.value for one in ON_BOARDS if one != Standing.RANKED), LOW_COVERAGE, UNDEFINED)
-_SAME = 1e-12  # values this close differ only by the order in which they were summed
 
 
 class ScoreRow(NamedTuple):
@@ -78,16 +77,6 @@ def ranked_entries(selection: Selection) -> list[Entry]:
         if entry.is_comparable and entry.score.compared_with == ranked[0].score.evaluation:
             entry.ties_leader = entry.score.is_tied
     return entries
-
-
-def ranks(best_first: Iterable[float]) -> Iterator[int]:
-    """Equal values share a rank, and the next rank is skipped."""
-    rank, above = 0, math.nan
-    for place, value in enumerate(best_first, 1):
-        if not math.isclose(above, value, rel_tol=_SAME, abs_tol=_SAME):
-            rank = place
-        above = value
-        yield rank
 
 
 def _entries_of(

@@ -1,0 +1,1 @@
+"""A paper's figures and tables, from a benchmark and its methods."""
