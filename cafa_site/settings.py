@@ -205,6 +205,7 @@ JOB_HANDLERS = {
     "benchmark": "assessment.usecases.challenges.benchmarks.rebuild_benchmark",
     "build": "assessment.usecases.builds.handlers.run_build",
     "publish": "assessment.usecases.builds.handlers.publish_build",
+    "export": "assessment.usecases.exports.making.make_export",
     "mail": "assessment.usecases.submissions.notices.send_outcome",
     "alert": "assessment.usecases.submissions.notices.send_alert",
     "message": "assessment.usecases.mail.send_message",

@@ -1,6 +1,8 @@
 from django.db import models
 
+from assessment.figures.chart import Axis, Chart, Look, Series
 from assessment.models import Job
+from assessment.scoring.terms.aspects import aspect_label
 
 KIND = "baseline"
 
@@ -28,3 +30,18 @@ class BaselineRun(Job):
     @property
     def losses(self) -> dict[str, list[dict[str, float]]]:
         return dict(self.details.get("losses", {}))
+
+    @property
+    def loss_chart(self) -> Chart:
+        lines = [
+            Series(
+                f"{aspect_label(aspect)}, {kind}",
+                Look.numbered(number, kind == "training"),
+                [epoch["epoch"] for epoch in epochs],
+                [epoch[kind] for epoch in epochs],
+            )
+            for number, (aspect, epochs) in enumerate(self.losses.items())
+            for kind in ("training", "validation")
+        ]
+        x, y = Axis("Epoch", is_whole=True), Axis("Loss")
+        return Chart("loss-curves", "lines", "Loss by epoch", "", "", x, y, lines)

@@ -31,6 +31,7 @@ class BenchmarkSerializer(serializers.ModelSerializer[Benchmark]):
             "deadline",
             "private_truth",
             "revealed",
+            "licence",
             "boards",
         ]
 

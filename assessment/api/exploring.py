@@ -1,5 +1,6 @@
 """The tables behind the figures, and one method's or one protein's details."""
 
+from django.core.paginator import Paginator
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import permissions, serializers
@@ -13,7 +14,8 @@ from assessment.api.tables import TableView
 from assessment.models import Evaluation
 from assessment.scoring.errors import InputError
 from assessment.usecases import access
-from assessment.usecases.leaderboards import comparisons, figures, ranking, uncertainty
+from assessment.usecases.leaderboards import comparisons, figures, lookup, ranking, uncertainty
+from assessment.usecases.leaderboards.selection import about
 
 
 class RowsSerializer(Serializer):
@@ -40,8 +42,10 @@ class Keywords(BoardView):
 class Bins(BoardView):
     @extend_schema(parameters=BOARD, responses=OrderedRowsSerializer)
     def get(self, request: Request, slug: str) -> Response:
-        """Each method's `fmax` per `bin` of the `analysis`: identity, frequency or unseen."""
-        entries = ranking.ranked_entries(selection := self.selected(slug))
+        """Each method's `fmax` per `bin` of the `analysis`: identity, frequency and others."""
+        selection = self.selected(slug).for_analyses
+        self.about = selection.about | {"metric": "fmax"}
+        entries = comparisons.narrowed(selection, ranking.ranked_entries(selection))
         is_coming = figures.ask_for_bins(selection, entries, waits=True)
         return _so_far(request, figures.bins(selection, entries), is_coming)
 
@@ -65,7 +69,9 @@ class EvaluationView(TableView):
     permission_classes = [permissions.AllowAny]
 
     def visible(self, pk: int) -> Evaluation:
-        return get_object_or_404(access.evaluations(self.request.user), pk=pk)
+        found = get_object_or_404(access.evaluations(self.request.user), pk=pk)
+        self.about = about(found.benchmark, {"submission": found.submission_id})
+        return found
 
 
 class Scores(EvaluationView):
@@ -92,8 +98,60 @@ class Extremes(EvaluationView):
 
 class Protein(EvaluationView):
     @extend_schema(
-        parameters=[OpenApiParameter("target", required=True), BOARD[0]], responses=RowsSerializer
+        parameters=[
+            OpenApiParameter("target", required=True),
+            BOARD[0],
+            OpenApiParameter("tau", float),
+        ],
+        responses=RowsSerializer,
     )
     def get(self, request: Request, pk: int) -> Response:
         """A protein's true terms and, if the team shares them, the method's predictions."""
-        return Response(figures.protein(request.user, self.visible(pk), request.GET))
+        found = lookup.graph(request.user, self.visible(pk), request.GET)
+        self.about = {**self.about, **{name: found[name] for name in ("target", "aspect")}}
+        return Response(found)
+
+
+class Predictions(BoardView):
+    @extend_schema(
+        parameters=[
+            OpenApiParameter("target", required=True, description="Or an accession or a sequence."),
+            OpenApiParameter("page", int, description="Of ten methods."),
+            *(one for one in BOARD if one.name in ("aspect", "benchmark")),
+        ],
+        responses=RowsSerializer,
+    )
+    def get(self, request: Request, slug: str) -> Response:
+        """One protein's truth, and the scores of the `count` methods that share them."""
+        found, selection = lookup.protein(self.selected(slug), request.user, request.GET.dict())
+        self.about = about(selection.benchmark, {"target": found.target, "aspect": found.aspect})
+        sharing = lookup.sharing(request.user, selection, ranking.ranked_entries(selection))
+        page = Paginator(sharing, lookup.METHODS_AT_ONCE).get_page(request.GET.get("page"))
+        methods, terms = lookup.side_by_side(found, list(page))
+        rows = [
+            {name: term[name] for name in ("term", "name", "is_true")}
+            | {"method": method.get("method"), "score": cell and cell["score"]}
+            for term in terms
+            for method, cell in zip(methods or [{}], term["cells"] or [None], strict=True)
+        ]
+        paging = {"count": len(sharing), "page": page.number}
+        return Response(found.facts | paging | {"methods": methods, "results": rows})
+
+
+class Term(BoardView):
+    @extend_schema(
+        parameters=[
+            OpenApiParameter("term", required=True, description="An ID or a name."),
+            *(one for one in BOARD if one.name in ("knowledge", "benchmark")),
+        ],
+        responses=OrderedRowsSerializer,
+    )
+    def get(self, request: Request, slug: str) -> Response:
+        """A term's `proteins`, and each method's `auroc` and `average_precision` for it."""
+        found = lookup.term(self.selected(slug), request.user, request.GET.get("term", ""))
+        entries = ranking.ranked_entries(selection := found.selection)
+        self.about = about(selection.benchmark, selection.board.key | {"term": found.id})
+        is_coming = figures.ask_for_bins(selection, entries, waits=True)
+        response = _so_far(request, lookup.term_scores(found, entries), is_coming)
+        response.data |= {"term": found.id, "name": found.name, "proteins": found.proteins}
+        return response

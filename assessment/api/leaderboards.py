@@ -18,7 +18,7 @@ from assessment.usecases.leaderboards import (
     ranking,
     uncertainty,
 )
-from assessment.usecases.leaderboards.selection import METHODS, Selection, select
+from assessment.usecases.leaderboards.selection import METHODS, Selection, about, select
 
 BOARD = [
     OpenApiParameter("aspect", description="`mfo`, `bpo`, `cco`, a namespace or `overall`."),
@@ -28,6 +28,7 @@ BOARD = [
     OpenApiParameter("metric", enum=list(METRICS), description="By default, the protocol's."),
     OpenApiParameter("methods", enum=list(METHODS), description="All, or each team's best."),
     OpenApiParameter("benchmark", int, description="By default, the latest."),
+    OpenApiParameter("submission", int, many=True, description="Only these methods."),
 ]
 
 
@@ -47,6 +48,7 @@ class SelectionSerializer(Serializer):
     mode = serializers.CharField(source="selection.mode")
     metric = serializers.CharField(source="selection.metric")
     proteins = serializers.IntegerField(source="selection.board.proteins")
+    protocol = serializers.CharField(source="selection.benchmark.protocol.label")
 
 
 class RankedSerializer(Serializer):
@@ -141,7 +143,9 @@ class BoardView(TableView):
 
     def selected(self, slug: str) -> Selection:
         challenge = get_object_or_404(Challenge, slug=slug)
-        return select(challenge, self.request.user, self.request.query_params)
+        selection = select(challenge, self.request.user, self.request.query_params)
+        self.about = selection.about
+        return selection
 
 
 class Leaderboard(BoardView):
@@ -151,7 +155,7 @@ class Leaderboard(BoardView):
         entries = ranking.ranked_entries(selection := self.selected(slug))
         (window := WindowSerializer(data=request.query_params)).is_valid(raise_exception=True)
         wanted = window.validated_data
-        found = paging.matching(entries, wanted["q"])
+        found = paging.matching(comparisons.narrowed(selection, entries), wanted["q"])
         rows = found[wanted["offset"] :][: wanted.get("limit")]
         uncertainty.ask_for_rows(selection, entries, rows)
         answer = {"selection": selection, "count": len(found), "results": rows}
@@ -171,6 +175,7 @@ class Live(BoardView):
         if not (benchmark := access.live_benchmark(get_object_or_404(Challenge, slug=slug))):
             raise exceptions.NotFound("The challenge has no live board.")
         board = live.live_board(benchmark, request.GET.get("aspect", ""))
+        self.about = about(benchmark, {"aspect": board.aspect, "metric": board.metric})
         return Response(LiveBoardSerializer(board).data)
 
 
@@ -186,13 +191,15 @@ class Ranks(BoardView):
 
 class Curves(BoardView):
     @extend_schema(
-        parameters=[*BOARD, OpenApiParameter("submission", int, many=True)],
+        parameters=BOARD,
         responses=CurvesSerializer,
     )
     def get(self, request: Request, slug: str) -> Response:
         """The metric's curves: of the given submissions, or of the top ten and the baselines."""
         entries = ranking.ranked_entries(selection := self.selected(slug))
-        chosen = comparisons.in_figure(entries, request.GET.getlist("submission"))
+        chosen = comparisons.pick(entries, selection.chosen) or comparisons.in_figure(
+            selection, entries
+        )
         curves = comparisons.curves(selection, chosen)
         if request.accepted_renderer.format == "csv":
             return Response(

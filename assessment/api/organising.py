@@ -17,6 +17,7 @@ from assessment.api.leaderboards import MissingSerializer
 from assessment.api.tables import TableView
 from assessment.api.teams import TeamSerializer, described
 from assessment.models import Benchmark, Challenge, Event, JobState
+from assessment.models.benchmark import LICENCES
 from assessment.models.challenge import PLAUSIBLE_TIME, time_zones
 from assessment.usecases.challenges import reveals, rules
 from assessment.usecases.challenges.consequences import Consequences
@@ -72,6 +73,7 @@ class BenchmarkChangeSerializer(ConfirmSerializer):
         required=False, validators=PLAUSIBLE_TIME, help_text="Its cut-off."
     )
     private_truth = serializers.BooleanField(source="is_truth_private", required=False)
+    licence = serializers.ChoiceField(LICENCES, required=False, allow_blank=True)
 
 
 class OwnBenchmarkSerializer(BenchmarkSerializer):
@@ -178,7 +180,7 @@ class OwnBenchmark(BenchmarkView):
 
     @extend_schema(request=BenchmarkChangeSerializer)
     def patch(self, request: Request, slug: str, number: int) -> Response:
-        """Change its name, its cut-off, or whether its truth is private."""
+        """Change its name, its cut-off, its archive's licence, or whether its truth is private."""
         benchmark = self.own(slug, number)
         with timezone.override(benchmark.challenge.time_zone):
             changes = self.checked(BenchmarkChangeSerializer)

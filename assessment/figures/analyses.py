@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from assessment.figures.boards import Method, baseline_note
 from assessment.figures.chart import Axis, Cell, Chart, Series
-from assessment.scoring.breakdown import HARD_FREQUENCY, HARD_IDENTITY, REMOTE_IDENTITY, BinScore
+from assessment.scoring.breakdown import REMOTE_IDENTITY, BinScore
 from assessment.scoring.protocol import METRICS
 from assessment.scoring.reliability import ScoreBin
 
@@ -15,8 +15,8 @@ _ANALYSES = {
     "hard": (
         "Fmax on the hard parts",
         "",
-        f"Remote proteins have at most {HARD_IDENTITY:.0%} identity to a training protein. Rare "
-        f"terms means a label frequency of at most {HARD_FREQUENCY:.0%} of the board's highest.",
+        "Identity is the highest to a training protein, and label frequency is a share of the "
+        "board's highest.",
     ),
     "identity": (
         "Fmax by sequence identity",

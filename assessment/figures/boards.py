@@ -53,10 +53,11 @@ def top_ten(best_first: Iterable[Ranked], is_baseline: Callable[[Ranked], bool])
     return [one for one in ranked if not is_baseline(one)][:TOP] + list(filter(is_baseline, ranked))
 
 
-def subject(aspect: str, knowledge: str, species: str, mode: str, proteins: int) -> str:
+def subject(aspect: str, knowledge: str, species: str, mode: str, proteins: int | None) -> str:
     """As “MFO, No Knowledge, full mode, n = 448”. `species` is a name, or empty for all."""
     group = "" if knowledge == ALL else KNOWLEDGE.get(knowledge, knowledge)
-    parts = (aspect_label(aspect), group, species, mode and f"{mode} mode", f"n = {proteins:,}")
+    size = f"n = {proteins:,}" if proteins else ""
+    parts = (aspect_label(aspect), group, species, mode and f"{mode} mode", size)
     return ", ".join(filter(None, parts))
 
 

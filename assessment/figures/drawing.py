@@ -19,7 +19,7 @@ from matplotlib.ticker import MaxNLocator
 
 from assessment.figures.chart import Chart
 
-COLUMN, PAGE = 3.4, 7.0  # inches
+WIDTHS = (3.4, 5.0, 7.0)  # inches: a column, one and a half, and a page
 _GAP, _NAME_WIDTH, _TEXT_SIZE = 0.07, 1.25, 6.5
 _MARKERS = {
     **{"circle": "o", "square": "s", "diamond": "D", "cross": "P", "x": "X", "star": "*"},
@@ -55,7 +55,7 @@ def draw(chart: Chart, formats: Sequence[str]) -> dict[str, bytes]:
 def _figure(chart: Chart) -> Figure:
     cell_width = 0.07 * max((len(cell.text) for cell in chart.cells), default=0) + 0.06
     needed = _NAME_WIDTH + 0.25 + cell_width * len(chart.x.labels)
-    width = COLUMN if chart.kind != "cells" or needed <= COLUMN else max(PAGE, needed)
+    width = next((one for one in WIDTHS if chart.kind != "cells" or needed <= one), needed)
     figure = Figure((width, 1), dpi=300)
     axes = figure.add_axes((0, 0, 1, 1))
     names = [_wrapped(label, _NAME_WIDTH) for label in chart.y.labels]
@@ -88,7 +88,7 @@ def _bars(axes: Axes, chart: Chart) -> list[Any]:
     for bars in chart.series:
         colour, rows = bars.look.colour, np.array(bars.y, float)
         fill: dict[str, Any] = {"color": "white", "hatch": "//////"} if bars.look.is_broken else {}
-        fill = {"color": colour, "edgecolor": colour, "linewidth": 0.6} | fill
+        fill = {"color": colour, "edgecolor": colour, "linewidth": 0.6, **fill}
         handles.append(axes.barh(rows, bars.x, chart.bar_thickness, **fill))
         if bars.whisker:
             axes.plot(bars.whisker, [rows[0]] * 2, "k|-", linewidth=0.8, markersize=4)
@@ -149,7 +149,8 @@ def _stack(figure: Figure, chart: Chart, handles: list[Any], plot_height: float)
     if handles and chart.has_legend:
         labels = [_wrapped(one.name, width - 0.6) for one in chart.series]
         columns = 2 if max(map(_width, labels)) < width / 2 - 0.5 else 1
-        place: dict[str, Any] = {"bbox_to_anchor": (0, top), "bbox_transform": inches}
+        place: dict[str, Any] = {"bbox_to_anchor": (_GAP, top), "bbox_transform": inches}
+        place |= {"borderaxespad": 0}
         place |= {"loc": "lower left", "frameon": False, "borderpad": 0, "labelspacing": 0.3}
         top = put(figure.legend(handles, labels, ncols=columns, markerscale=1.4, **place))
     # What stands around the plot is measured twice, since its first size moves slanted labels.
@@ -158,7 +159,7 @@ def _stack(figure: Figure, chart: Chart, handles: list[Any], plot_height: float)
         axes.set_position((left / width, 0, plot_width / width, plot_height))
         outer, inner = axes.get_tightbbox(renderer), axes.bbox
         assert outer
-        before, below, after, above = abs(outer.extents - inner.extents) / figure.dpi
+        before, below, after, above = abs(np.subtract(outer.extents, inner.extents)) / figure.dpi
         left, plot_width = _GAP + before, width - 2 * _GAP - before - after
     bottom = top + below
     top = bottom + plot_height + above + _GAP

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +14,7 @@ _LATEX = str.maketrans(
     {sign: f"\\{sign}" for sign in "#$%&_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "`": r"\textasciigrave{}"}
-    | {"-": "-{}", "\n": " "}  # two hyphens would become a dash
+    | {"\n": " "}
 )
 
 
@@ -52,7 +53,7 @@ class Table:
 
 
 def latex_text(text: str) -> str:
-    return text.translate(_LATEX)
+    return re.sub("-(?=-)", "-{}", text.translate(_LATEX))  # two hyphens would become a dash
 
 
 def csv_text(rows: Iterable[Row], has_heading: bool = True) -> str:

@@ -1,11 +1,12 @@
 """The records. Bulk data lives in private storage, and these point at it."""
 
-from assessment.models.benchmark import Benchmark, BenchmarkProtein, Board
+from assessment.models.benchmark import Benchmark, BenchmarkProtein, Board, Profile
 from assessment.models.build import Build, BuildFile
 from assessment.models.challenge import Challenge, Species, Target
 from assessment.models.data_file import DataFile
 from assessment.models.evaluation import Analysis, Evaluation, Resamples, Score
 from assessment.models.event import Event
+from assessment.models.export import Export
 from assessment.models.job import Job, JobState, Queue
 from assessment.models.paperwork import Agreement, Announcement, Attachment
 from assessment.models.submission import Submission, SubmissionState

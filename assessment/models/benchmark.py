@@ -8,6 +8,8 @@ from assessment.models.challenge import PLAUSIBLE_TIME, Challenge, Target
 from assessment.scoring.protocol import ALL, DOMAINS, KNOWLEDGE, Protocol
 from assessment.scoring.terms.aspects import aspect_label
 
+LICENCES = ("CC-BY-4.0", "CC-BY-SA-4.0", "CC-BY-NC-4.0", "CC0-1.0")  # as SPDX names them
+
 
 class Benchmark(models.Model):
     """Truth, groups, weights and protocol, all frozen. The highest number is shown by default."""
@@ -42,6 +44,14 @@ class Benchmark(models.Model):
     public_share = models.FloatField(
         default=0, help_text="Scored live, and left out of its boards."
     )
+    licence = models.CharField(
+        "licence of its archive",
+        max_length=20,
+        blank=True,
+        db_default="",
+        choices={name: name for name in LICENCES},
+        help_text="Once it is revealed, anyone can then download a frozen archive of it.",
+    )
     reports = models.JSONField(default=list, help_text="What was dropped from its files.")
     created = models.DateTimeField(auto_now_add=True)
 
@@ -71,6 +81,16 @@ class Benchmark(models.Model):
     def cutoff(self) -> datetime | None:
         """Uploads received by then can be ranked. It is never later than the reveal."""
         return min(filter(None, [self.deadline, self.revealed]), default=None)
+
+
+class Profile(models.Model):
+    """How deep and informative a benchmark's truth is. Its first analysis works that out."""
+
+    benchmark = models.OneToOneField(Benchmark, models.CASCADE, related_name="+")
+    sets = models.JSONField()
+
+    def __str__(self) -> str:
+        return f"The profile of {self.benchmark}"
 
 
 class BenchmarkProtein(models.Model):

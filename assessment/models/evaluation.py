@@ -97,6 +97,9 @@ class Analysis(models.Model):
     board = models.ForeignKey(Board, models.CASCADE, related_name="+")
     bins = models.JSONField()
     extremes = models.JSONField()
+    # One that lacks these two is made again when a reader wants it.
+    calibration = models.JSONField(null=True)
+    terms = models.JSONField(null=True, help_text="By ID, the AUROC and the average precision.")
 
     class Meta:
         ordering = ["pk"]

@@ -9,10 +9,10 @@ from assessment.figures.chart import FORMATS
 from assessment.figures.drawing import draw
 from assessment.figures.glossary import GLOSSARY
 from assessment.figures.tables import Row, csv_text, latex_text
+from assessment.formats.challenge.background import read_profile
 from assessment.formats.challenge.folder import ChallengeFiles
 from assessment.report import contents, methods_text
 from assessment.report.study import Study
-from assessment.scoring import sets
 
 _PAGES = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True)
 _PAPER = r"""\documentclass{article}
@@ -40,9 +40,7 @@ def report_files(
     study: Study, files: ChallengeFiles, origin: Origin, show: Callable[[int, int], None]
 ) -> Iterator[tuple[str, bytes]]:
     """Each name and content. `show` is told how many figures of how many are drawn."""
-    training = files.training if "train_terms" in files.paths else None
-    profile = [] if files.is_screen else sets.profile(study.benchmark, training)
-    sections = list(contents.sections(study, profile))
+    sections = list(contents.sections(study, read_profile(files, study.benchmark)))
     for name, text in _texts(study, files, origin, sections):
         yield name, text.encode()
     charts = [chart for section in sections for chart in section.charts]

@@ -92,7 +92,7 @@ def _bins(
     identity = (background.identities or {}).get(board.aspect)
     if identity is not None:
         identity = identity[aspect.positions]
-        hard["Remote"] = identity[members] <= HARD_IDENTITY
+        hard[f"Identity ≤ {HARD_IDENTITY:.0%}"] = identity[members] <= HARD_IDENTITY
         yield from _tenths("identity", members, identity[members])
     if background.is_unseen is not None:
         is_unseen = background.is_unseen[aspect.positions]
@@ -109,7 +109,7 @@ def _bins(
             label = f"{means[part[0]]:,.0f}–{means[part[-1]]:,.0f}"
             yield "frequency", label, np.sort(members[part])
         shares = means / (means.max() or 1)
-        hard["Rare terms"] = shares <= HARD_FREQUENCY
+        hard[f"Label frequency ≤ {HARD_FREQUENCY:.0%}"] = shares <= HARD_FREQUENCY
         yield from _tenths("frequency_share", members, shares)
     if background.has_partner is not None:
         hard["No network partner"] = ~background.has_partner[aspect.positions[members]]

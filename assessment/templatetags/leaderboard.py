@@ -11,6 +11,7 @@ from django.utils.safestring import SafeString, mark_safe
 
 from assessment.templatetags.assessment import figure, percent
 from assessment.usecases.leaderboards.ranking import Entry
+from assessment.usecases.leaderboards.selection import Selection
 
 register = template.Library()
 
@@ -23,8 +24,15 @@ def environment(**options: Any) -> jinja2.Environment:
 
 
 @register.simple_tag
-def leaderboard_rows(shown: Sequence[Entry], every: Sequence[Entry]) -> SafeString:
-    context = {"rows": zip(shown, _bars(shown, every), strict=True)}
+def leaderboard_rows(
+    shown: Sequence[Entry], every: Sequence[Entry], selection: Selection, can_choose: bool = False
+) -> SafeString:
+    context = {
+        "query": selection.query(submission=""),
+        "chosen": selection.chosen,
+        "can_choose": can_choose,
+        "rows": zip(shown, _bars(shown, every), strict=True),
+    }
     return mark_safe(render_to_string("challenge/leaderboard_rows.jinja", context, using="jinja2"))
 
 

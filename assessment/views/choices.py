@@ -1,5 +1,6 @@
 """The links from one leaderboard to its neighbours."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from assessment.models import Board
@@ -14,9 +15,15 @@ class Choice:
     is_current: bool
 
 
-def choices(selection: Selection) -> dict[str, list[Choice]]:
-    """Every link leads to a board that exists, and keeps as much of the selection as it can."""
+def choices(selection: Selection, kept: Mapping[str, str] | None = None) -> dict[str, list[Choice]]:
+    """Every link leads to a board that exists, and keeps as much of the selection as it can.
+
+    `kept` are a page's own parameters. They go, with the chosen methods, where methods differ.
+    """
     here = selection.board
+
+    def query(board: Board | None = None, **changes: str) -> str:
+        return selection.query(board, **kept or {}, **changes)
 
     def nearest(name: str, label: str) -> list[Choice]:
         def likeness(board: Board) -> tuple[bool, ...]:
@@ -26,7 +33,7 @@ def choices(selection: Selection) -> dict[str, list[Choice]]:
         found = []
         for value in dict.fromkeys(getattr(board, name) for board in selection.boards):
             best = max((b for b in selection.boards if getattr(b, name) == value), key=likeness)
-            found.append(Choice(getattr(best, label), selection.query(best), best == here))
+            found.append(Choice(getattr(best, label), query(best), best == here))
         return found
 
     species = [
@@ -39,7 +46,7 @@ def choices(selection: Selection) -> dict[str, list[Choice]]:
         "benchmarks": [
             Choice(
                 b.label,
-                selection.query(benchmark=str(b.number))
+                selection.query(benchmark=str(b.number), submission="")
                 if b.pk in having and selection.metric in b.metrics
                 else f"benchmark={b.number}",
                 b == selection.benchmark,
@@ -49,19 +56,15 @@ def choices(selection: Selection) -> dict[str, list[Choice]]:
         "aspects": nearest("aspect", "aspect_label"),
         "groups": nearest("knowledge", "knowledge_name"),
         "species": [
-            Choice(f"{b.species_name} ({b.proteins:,})", selection.query(b), b == here)
-            for b in species
+            Choice(f"{b.species_name} ({b.proteins:,})", query(b), b == here) for b in species
         ],
-        "modes": [
-            Choice(mode.title(), selection.query(mode=mode), mode == selection.mode)
-            for mode in MODES
-        ],
+        "modes": [Choice(mode.title(), query(mode=mode), mode == selection.mode) for mode in MODES],
         "methods": [
-            Choice(label, selection.query(methods=name), name == selection.methods)
+            Choice(label, selection.query(methods=name, submission=""), name == selection.methods)
             for name, label in METHODS.items()
         ],
         "metrics": [
-            Choice(METRICS[name].label, selection.query(metric=name), name == selection.metric)
+            Choice(METRICS[name].label, query(metric=name), name == selection.metric)
             for name in selection.benchmark.metrics
         ],
     }

@@ -1,23 +1,23 @@
-from itertools import groupby
+from dataclasses import replace
+from itertools import chain, groupby
 from typing import Any
-from urllib.parse import urlencode
 
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from assessment.figures.analyses import calibration
 from assessment.jobs import job_queue
 from assessment.models import Board, Evaluation, JobState, Queue, Score
 from assessment.models.job import OPEN_STATES
 from assessment.scoring.errors import InputError
-from assessment.scoring.protocol import METRICS
-from assessment.scoring.terms.aspects import aspect_label
 from assessment.storage.serving import attachment
 from assessment.usecases import access
 from assessment.usecases.access import signed_in
 from assessment.usecases.challenges import methods
 from assessment.usecases.leaderboards import figures, listing, uncertainty
+from assessment.usecases.leaderboards.selection import select
 from assessment.usecases.submissions import eligibility, quotas
 from assessment.usecases.submissions.outlook import Outlook
 from assessment.views.choices import Choice
@@ -87,45 +87,42 @@ def evaluation(request: HttpRequest, pk: int) -> HttpResponse:
         "may_describe": access.describable_methods(request.user).contains(found.submission.method),
     }
     is_analysing = figures.ask_for_extremes(found, waits=False)
-    context |= _results(found) | _extremes(found, request)
+    try:
+        context |= _board_asked_for(found, request) | _results(found)
+    except InputError as error:
+        return refuse(request, error, 404, found.benchmark.challenge)
     context["is_coming"] |= is_analysing
     return render(request, "submission/public.html", context)
 
 
-def protein(request: HttpRequest, pk: int) -> HttpResponse:
-    found = get_object_or_404(access.evaluations(request.user), pk=pk)
-    challenge = found.benchmark.challenge
-    try:
-        graph = figures.protein(request.user, found, request.GET)
-    except InputError as error:
-        return refuse(request, error, 404, challenge)
-    aspects = [
-        Choice(
-            aspect_label(name),
-            urlencode({"target": graph["target"], "aspect": name}),
-            name == graph["aspect"],
-        )
-        for name in graph["aspects"]
-    ]
-    context = {"challenge": challenge, "evaluation": found, "graph": graph, "aspects": aspects}
-    return render(request, "submission/protein.html", context)
-
-
-def _extremes(evaluation: Evaluation, request: HttpRequest) -> dict[str, Any]:
-    analyses = {
-        f"{a.board.aspect_label} {a.board.knowledge}".removesuffix(" all"): a
-        for a in evaluation.analyses.select_related("board")
-    }
-    shown = analyses.get(request.GET.get("board", "")) or next(iter(analyses.values()), None)
-    if not shown:
-        return {}
+def _board_asked_for(evaluation: Evaluation, request: HttpRequest) -> dict[str, Any]:
+    """The leaderboard that a reader came from, and the analysis that goes with it."""
+    benchmark, listed = evaluation.benchmark, listing.listing_of(evaluation)
+    asked = request.GET.dict() | {"benchmark": benchmark.number, "methods": ""}
+    selection = select(benchmark.challenge, request.user, asked)
+    analyses = list(evaluation.analyses.select_related("board").defer("terms"))
+    wanted = (one for one in analyses if one.board == selection.for_analyses.board)
+    if not (shown := next(chain(wanted, analyses), None)):
+        return {"selection": selection}
     groups = groupby(shown.extremes, lambda row: (row["kind"], row["end"]))
+    own = replace(selection, board=shown.board, chosen=(str(evaluation.submission_id),))
+    chart = None
+    if listed and shown.calibration:
+        drawn = own.roster.listed[evaluation.pk].drawn
+        chart = calibration(own.for_analyses.subject, {drawn: shown.calibration})
     return {
+        "selection": selection,
         "analysis": shown,
         "extremes": [(*key, list(rows)) for key, rows in groups],
+        "calibration": chart,
+        "own_query": own.query(),
         "analysis_choices": [
-            Choice(label, f"{urlencode({'board': label})}#extremes", one == shown)
-            for label, one in analyses.items()
+            Choice(
+                f"{one.board.aspect_label} {one.board.knowledge}".removesuffix(" all"),
+                f"{selection.query(one.board)}#extremes",
+                one == shown,
+            )
+            for one in analyses
         ],
     }
 
@@ -136,11 +133,9 @@ def _results(evaluation: Evaluation | None) -> dict[str, Any]:
     tables: dict[str, dict[Board, list[Score]]] = {}
     for score in (scores := list(evaluation.scores_over_all_species)):
         tables.setdefault(score.mode, {}).setdefault(score.board, []).append(score)
-    metrics = [METRICS[name] for name in evaluation.benchmark.metrics]
     return {
         "evaluation": evaluation,
         "tables": tables,
-        "metrics": metrics,
         "is_coming": uncertainty.ask_for_method(evaluation, scores),
         "is_listed": bool(listing.listing_of(evaluation)),
     }

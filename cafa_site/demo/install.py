@@ -11,7 +11,7 @@ from assessment.usecases.challenges import reveals, teams
 from assessment.usecases.challenges.folder_import import import_challenge
 from assessment.usecases.submissions import intake
 from cafa_site.demo.generate import World
-from predictors.site.queueing import available, queue_baselines
+from predictors.site.queueing import offers, queue_baselines
 
 logger = logging.getLogger(__name__)
 
@@ -48,8 +48,9 @@ def install_demo() -> Challenge:
     challenge.save()
     reveals.reveal(None, challenge.benchmarks.get())
 
-    for name, predictor in available().items():
-        if predictor.DOWNLOADS:  # the demo works without a network
+    for offer in offers(challenge):
+        name, predictor = offer.name, offer.predictor
+        if offer.lacking or predictor.DOWNLOADS:  # the demo works without a network
             continue
         if advice := predictor.missing():
             logger.warning("The demo goes without %s. %s", predictor.LABEL, advice)

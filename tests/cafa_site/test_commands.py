@@ -39,7 +39,8 @@ def test_score_takes_groups_and_weights_from_a_folder(cafa):
 def test_score_writes_curves(cafa, folder):
     assert "MFO NK" in cafa("score . runs/poor.tsv --curves curves.tsv").stdout
     assert (
-        "poor\tmolecular_function\tNK\tfmax\t0.8\t0.2\t0.5\n" in (folder / "curves.tsv").read_text()
+        "poor\tmolecular_function\tNK\tfmax\t0.8\t0.2\t0.5\tcafa3\n"
+        in (folder / "curves.tsv").read_text()
     )
 
 

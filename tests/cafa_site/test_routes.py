@@ -4,6 +4,7 @@ import io
 from datetime import timedelta
 
 import pytest
+from django.core.files.base import ContentFile
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 from django.test import Client
@@ -13,6 +14,7 @@ from django.utils import timezone
 from assessment.jobs import monitoring
 from assessment.models import ApiToken, Build, Challenge, Evaluation, Job, Upload, Worker
 from assessment.usecases.challenges import mailings, paperwork, rules, teams
+from assessment.usecases.exports.orders import Basis
 from assessment.usecases.submissions import pieces
 from predictors.models import BaselineRun
 from tests import small
@@ -28,6 +30,7 @@ def by_phase(*allowed):
 
 
 SCORES = by_phase(ORGANISER, ORGANISER, ORGANISER, EVERYONE)
+REVEALED = by_phase(NOBODY, NOBODY, NOBODY, EVERYONE)
 LIVE = by_phase(NOBODY, EVERYONE, EVERYONE, NOBODY)
 DOWNLOADS = by_phase(ORGANISER, EVERYONE, EVERYONE, EVERYONE)
 UPLOADS = by_phase(NOBODY, TEAM, NOBODY, TEAM)
@@ -37,6 +40,10 @@ ROUTES = {
     "get": [
         ("home about health health-all schema api-docs api-challenges api-challenge", EVERYONE),
         ("start agreement feed attachment unsubscribe api-announcements api-attachments", EVERYONE),
+        ("glossary", EVERYONE),
+        ("figure look-up protein-page term api-predictions api-term", SCORES),
+        ("exports all-boards api-export", SCORES),
+        ("export", REVEALED),
         ("api-method", by_phase(*[TEAM | ORGANISER] * 3, EVERYONE)),
         ("method", TEAM),
         ("desks", ORGANISER | {"other organiser"}),
@@ -56,6 +63,8 @@ ROUTES = {
         ("api-rules api-events api-teams api-runs api-run api-build api-term-counts", ORGANISER),
     ],
     "post": [
+        ("exports api-export", REVEALED),
+        ("look-up", SCORES),
         ("withdraw api-withdraw", TEAM | ORGANISER),
         (
             "revoke-token team-invitation team-settings team-members api-invitation",
@@ -166,6 +175,8 @@ def ask(challenge, clients, upload, work):
         "slug": "small",
         "role": "targets",
         "number": 1,
+        "group": "curves",
+        "stem": "curves",
         "name": "a",
         "token": mailings.token_for(owner.team.memberships.first()),
         "username": "mate",
@@ -178,6 +189,7 @@ def ask(challenge, clients, upload, work):
         return {
             "api-team": {"name": "Larks", "accept": True},
             "api-join": {"accept": True},
+            "exports": {"kind": "report"},
             "api-announcements": {"title": "Two", "text": "Text"},
             "api-attachments": {"file": file},
             "api-captain": {"username": "mate"},
@@ -194,7 +206,8 @@ def ask(challenge, clients, upload, work):
 
     def ask(client, pattern, verb):
         own = parts | {
-            "pk": next((n for names, n in numbers.items() if pattern.name in names.split()), 0)
+            "kind": "json" if pattern.name == "figure" else "report",
+            "pk": next((n for names, n in numbers.items() if pattern.name in names.split()), 0),
         }
         [(_, names)], *_ = get_resolver().reverse_dict[pattern.name]
         url = reverse(pattern.name, kwargs={name: own[name] for name in names})
@@ -230,6 +243,9 @@ def test_who_may_use_each_route(challenge, clients, ask, phase):
     Challenge.objects.filter(pk=challenge.pk).update(**times.get(phase, {"deadline": now}))
     if phase == "revealed":
         challenge.benchmarks.update(revealed=now, deadline=now)
+    benchmark = challenge.benchmarks.get()
+    basis = Basis.of(benchmark).checksum("report")
+    benchmark.exports.create(kind="report", basis=basis, file=ContentFile(b"a", "a.zip"), size=1)
     by_name, jobs, wrong = (
         {pattern.name: pattern for pattern in patterns()},
         Job.objects.count(),

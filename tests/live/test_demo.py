@@ -31,8 +31,7 @@ def test_pages_say_that_intervals_are_coming_and_fill_them_in(site, page):
     expect(page.locator("#coming")).to_be_hidden()
     expect(page.locator("td.interval").first).to_have_text(re.compile(r"[\d.]+–[\d.]+"))
     expect(page.get_by_text("to follow")).to_have_count(0)
-    page.wait_for_function("bars.data[0].error_y.array.every((length) => length > 0)")
-    expect(page.locator("#bars ~ .saves")).to_have_count(1)
+    page.wait_for_function("document.querySelector('.plot').data.every((bar) => bar.error_x)")
 
     first_sight = page.goto(f"{site.url}/challenges/demo/compare/?metric=wfmax").text()
     assert "Both sides are being resampled" in first_sight

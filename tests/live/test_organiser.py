@@ -152,5 +152,5 @@ def test_an_organiser_goes_from_an_empty_site_to_revealed_benchmarks(page, tmp_p
         click("Across benchmarks", "link")
         expect(page.locator("tr", has_text="late").locator("b")).to_have_text(["3", "1"])
         expect(page.locator("tr", has_text="early")).to_contain_text("down 2")
-        expect(page.locator("#ranks g.xtick").last).to_have_text("2. Autumn")
+        expect(page.locator("#fmax-ranks g.xtick").last).to_have_text("2. Autumn")
     assert not [url for url in visited if "/admin/" in url]

@@ -139,7 +139,7 @@ def test_a_participants_whole_journey(site, page):
     page.get_by_role("link", name="Live board", exact=True).click()
     expect(page.locator("tr", has_text="<i>Owl</i>")).to_contain_text("Owls")
     page.get_by_role("link", name="Submit", exact=True).click()
-    page.get_by_label("<i>Owl</i>").check()
+    page.get_by_role("checkbox", name="<i>Owl</i>").check()
     page.get_by_role("button", name="Save final methods").click()
     expect(page.get_by_text("The final methods are saved")).to_be_visible()
 
@@ -151,10 +151,10 @@ def test_a_participants_whole_journey(site, page):
         ]
     )
     page.goto(f"{site.url}/challenges/blind/")
-    expect(page.locator("#bars g.xtick", has_text="<i>Owl</i>")).to_be_visible()
-    for kind, start in (("SVG", b"<svg"), ("PNG", b"\x89PNG")):
+    expect(page.locator("#fmax-bars g.ytick", has_text="<i>Owl</i>")).to_be_visible()
+    for kind, start in (("PDF", b"%PDF"), ("SVG", b"<?xml"), ("PNG", b"\x89PNG")):
         with page.expect_download() as download:
-            page.locator("#curves + .saves").get_by_role("button", name=kind).press("Enter")
+            page.locator("#curves .saves").get_by_role("link", name=kind).press("Enter")
         assert download.value.path().read_bytes().startswith(start)
     page.get_by_role("link", name="Analyses").click()
     expect(page.locator("#keywords g.ytick")).to_have_text("<b>%{x}</b>")

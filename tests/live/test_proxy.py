@@ -97,7 +97,7 @@ def test_the_manuals_block_serves_the_site_over_tls(tmp_path, folder):
             form | {"login": "admin", "password": site.password},
             headers={"Origin": site.url},
         )
-        assert (home.url, "Sign out" in home.text) == (f"{site.url}/", True)
+        assert (home.url, "Sign out" in home.text) == (f"{site.url}/desk/", True)
 
         api.post(f"{url}/team/", {"name": "Owls"}).raise_for_status()
         receipt = api.post(f"{url}/submissions/", files={"file": ("whole.tsv", LARGE)}).json()

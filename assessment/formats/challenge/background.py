@@ -7,7 +7,9 @@ from assessment.formats.challenge import tables
 from assessment.formats.challenge.folder import ChallengeFiles
 from assessment.formats.text import cells
 from assessment.formats.text.layout import Column, is_number
+from assessment.scoring import sets
 from assessment.scoring.arrays import Floats, Mask
+from assessment.scoring.benchmark import Benchmark
 from assessment.scoring.breakdown import Background
 from assessment.scoring.names import ABSENT, Names
 from assessment.scoring.terms.propagation import propagate
@@ -24,6 +26,11 @@ def read_background(files: ChallengeFiles, proteins: Names) -> Background:
         _is_unseen(files, proteins),
         _has_partner(files, proteins) if "network" in files.paths else None,
     )
+
+
+def read_profile(files: ChallengeFiles, benchmark: Benchmark) -> list[sets.SetSummary]:
+    training = files.training if "train_terms" in files.paths else None
+    return [] if files.is_screen else sets.profile(benchmark, training)
 
 
 def _has_partner(files: ChallengeFiles, proteins: Names) -> Mask:

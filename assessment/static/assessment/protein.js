@@ -1,4 +1,5 @@
-const terms = embedded("terms");
+const terms = JSON.parse(document.getElementById("terms").textContent);
+const graph = document.getElementById("graph");
 const byId = Object.fromEntries(terms.map((term) => [term.term, term]));
 // Each outcome has a sign as well as a colour.
 const OUTCOMES = {
@@ -7,11 +8,6 @@ const OUTCOMES = {
   missed: ["True, but missed", "○ ", "#eeeeee"],
   wrong: ["Predicted, but wrong", "✗ ", "#fbe2cf"],
 };
-
-function label({ name, term, outcome }) {
-  const lines = (OUTCOMES[outcome][1] + (name || term)).match(/\S.{0,21}(?=\s|$)|\S{1,22}/g);
-  return lines.slice(0, 3).map(plain).join("<br>") + (lines.length > 3 ? "…" : "");
-}
 
 const edges = terms.flatMap((term) =>
   term.parents.split(" ").filter(Boolean).flatMap((parent) => [byId[parent], term, {}]),
@@ -32,16 +28,26 @@ const legend = Object.entries(OUTCOMES)
   }));
 const columns = Math.max(...terms.map((term) => term.column)) + 1;
 const reach = Math.max(...terms.map((term) => term.row)) + 0.6;
-plot(document.getElementById("graph"), "protein", [lines, ...legend], {
-  width: Math.max(640, 185 * columns),
-  height: 70 + 120 * reach,
+// Boxes narrow to fit the page, but not so far that they cannot be read.
+const columnWidth = Math.min(185, Math.max(96, graph.clientWidth / columns));
+const label = ({ name, term, outcome }) => wrapped(OUTCOMES[outcome][1] + (name || term), Math.floor((columnWidth - 24) / 6));
+const lineCount = Math.max(...terms.map((term) => label(term).split("<br>").length));
+plot(graph, [lines, ...legend], {
+  width: Math.max(graph.clientWidth, Math.floor(columnWidth * columns)),
+  height: 70 + 2 * reach * (14 + 13 * lineCount),
+  showlegend: true,
   margin: { t: 50, r: 5, b: 5, l: 5 },
   xaxis: { visible: false, range: [-0.5, columns - 0.5], fixedrange: true },
   yaxis: { visible: false, range: [reach, -reach], fixedrange: true },
   legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" },
   annotations: terms.map((term) => ({
-    x: term.column, y: term.row, text: label(term), showarrow: false, width: 142, borderpad: 3,
-    font: { size: 11 }, bgcolor: OUTCOMES[term.outcome][2], bordercolor: "#55626e",
+    x: term.column, y: term.row, text: label(term), showarrow: false, width: columnWidth - 20, borderpad: 2,
+    font: { size: 10 }, bgcolor: OUTCOMES[term.outcome][2], bordercolor: "#55626e",
     hovertext: plain(`${term.term} ${term.name}${term.score ? `: ${term.score}` : ""}`),
   })),
 });
+
+for (const button of document.querySelectorAll(".saves button")) {
+  const size = { width: null, height: null, scale: button.value === "png" ? 3 : 1 };
+  button.onclick = () => Plotly.downloadImage(graph, { format: button.value, filename: graph.dataset.name, ...size });
+}

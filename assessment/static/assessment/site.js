@@ -38,3 +38,27 @@ document.querySelector("a[data-back]")?.addEventListener("click", (event) => {
   event.preventDefault();
   history.back();
 });
+
+// A choice loads a new page. The keyboard goes on from the same group of choices.
+addEventListener("click", ({ target }) => {
+  const group = target.closest(".choices a[href^='?']")?.closest("[role=group]");
+  if (group) sessionStorage.choosing = group.ariaLabel;
+});
+for (const group of document.querySelectorAll(".choices [role=group]")) {
+  if (group.ariaLabel === sessionStorage.choosing) group.querySelector("summary, [aria-current]").focus({ preventScroll: true });
+}
+delete sessionStorage.choosing;
+
+// For a page whose layout depends on what was still coming.
+addEventListener("htmx:afterSettle", () => document.querySelector("[data-reloads] #coming[hidden]") && location.reload());
+
+for (const slider of document.querySelectorAll("input[type=range]")) {
+  slider.oninput = () => (slider.form.querySelector("output").value = slider.value);
+  slider.onchange = () => slider.form.requestSubmit();
+}
+
+document.querySelector("[data-enter-sends]")?.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.shiftKey) return;
+  event.preventDefault();
+  event.target.form.requestSubmit();
+});

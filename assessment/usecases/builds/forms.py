@@ -1,17 +1,15 @@
 """What an organiser gives for a build. The admin and the API check it with these same forms."""
 
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from django import forms
 from django.contrib.auth.models import User
-from django.utils import timezone
 
 from assessment.builder.recipe import INPUTS
 from assessment.formats.text.sources import is_litter
 from assessment.models import Build, BuildFile
-from assessment.models.challenge import PLAUSIBLE_TIME, is_late
+from assessment.models.challenge import PLAUSIBLE_TIME
 from assessment.scoring.errors import InputError
 from assessment.scoring.protocol import PROTOCOLS, named_protocol
 from assessment.storage import store
@@ -136,12 +134,6 @@ class ChallengeBuildForm(BuildForm):
         help_text='As JSON, such as {"groups": ["NK", "LK", "PK"]}.',
     )
     t0_date = _day("Cut t0 at", f"To split one release, keep its rows up to this day. {_CUT}")
-
-    def clean_deadline(self) -> datetime | None:
-        deadline: datetime | None = self.cleaned_data["deadline"]
-        if is_late(timezone.now(), deadline):
-            raise forms.ValidationError("That time has passed, so no team could ever upload.")
-        return deadline
 
     def clean_changes(self) -> dict[str, Any]:
         """Gives the whole protocol."""

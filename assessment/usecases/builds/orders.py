@@ -6,9 +6,11 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
+from django.utils import timezone
 
 from assessment.jobs import job_queue
 from assessment.models import Build, BuildFile, Challenge, Event, Queue
+from assessment.models.challenge import is_late
 from assessment.scoring.errors import InputError
 from assessment.storage.files import local_path, removing_files_on_error
 from assessment.usecases import access
@@ -49,6 +51,9 @@ def save_draft(user: User, draft: Build, form: BuildForm, dropped: Collection[st
     options: dict[str, Any] = {"typed": form.typed()}
     for role in dropped:
         form.kept.pop(role, None)
+    form.full_clean()
+    if is_late(timezone.now(), form.cleaned_data.get("deadline")):
+        form.add_error("deadline", "That time has passed, so no team could ever upload.")
     if form.is_valid():
         try:
             options |= _options(draft.challenge, form)

@@ -88,7 +88,7 @@ class ChallengeForm(ChangesForm):
 
 
 class BenchmarkForm(ChangesForm):
-    EDITABLE = ("name", "is_truth_private", "deadline", "revealed")
+    EDITABLE = ("name", "is_truth_private", "deadline", "revealed", "licence")
 
     def further_values(self) -> dict[str, Any]:
         return {"deadline": self.instance.cutoff}

@@ -91,15 +91,15 @@ def close_now(user: User, challenge: Challenge) -> Consequences:
 
 
 def change_benchmark(user: User, benchmark: Benchmark, given: Changes) -> Consequences:
-    """Its `name`, `is_truth_private`, `deadline` and `revealed`."""
+    """Its `name`, `licence`, `is_truth_private`, `deadline` and `revealed`."""
     with changing(user, challenge := benchmark.challenge) as consequences:
         benchmark.refresh_from_db()
         changes = {name: new for name, new in given.items() if new != getattr(benchmark, name)}
-        for name in changes.keys() & {"name", "is_truth_private"}:
+        for name in changes.keys() & {"name", "licence", "is_truth_private"}:
             difference = _difference(name, getattr(benchmark, name), changes[name])
             Event.log(user, f"changed {benchmark}: {difference}", challenge)
-        if "name" in changes:
-            Benchmark.objects.filter(pk=benchmark.pk).update(name=changes["name"])
+        for name in changes.keys() & {"name", "licence"}:
+            Benchmark.objects.filter(pk=benchmark.pk).update(**{name: changes[name]})
         if "is_truth_private" in changes:
             cutoffs.set_truth_private(benchmark, changes["is_truth_private"])
         if "deadline" in changes:

@@ -1,24 +1,15 @@
-"""Look inside an evaluation: the job behind the analyses, and one protein's graph."""
+"""The job that looks inside an evaluation."""
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
-from assessment.formats.text.layout import excerpt
 from assessment.jobs.runner import Claim
-from assessment.models import Analysis, Challenge, Evaluation
+from assessment.models import Analysis, Challenge, Evaluation, Profile
 from assessment.models.bulk import one_of
-from assessment.scoring import breakdown
+from assessment.scoring import breakdown, reliability
 from assessment.scoring.benchmark import Board
-from assessment.scoring.errors import InputError
-from assessment.scoring.measurement import Measurement
-from assessment.scoring.names import Names
 from assessment.scoring.protocol import ALL
-from assessment.scoring.terms.annotations import Annotations
-from assessment.scoring.terms.aspects import OVERALL, aspect_label
-from assessment.scoring.terms.subgraph import subgraph
+from assessment.scoring.terms.aspects import OVERALL
 from assessment.usecases.challenges.drafts import stored_file
 from assessment.usecases.evaluations import orders
 from assessment.usecases.evaluations.inputs import ScoringInputs, load, load_as_published, measure
@@ -28,10 +19,14 @@ from assessment.usecases.leaderboards import listing
 def analyse(claim: Claim) -> None:
     evaluation = Evaluation.objects.get(pk=claim.job.arguments["evaluation"])
     loaded = load_as_published(benchmark := evaluation.benchmark)
-    is_wanted = listing.listing_of(evaluation) and not evaluation.analyses.exists()
+    is_made = evaluation.analyses.filter(terms__isnull=False).exists()
+    is_wanted = listing.listing_of(evaluation) and not is_made
     found = list(_analyses(evaluation, loaded)) if is_wanted else []
+    profile = None if Profile.objects.filter(benchmark=benchmark).exists() else loaded.profile
     with claim.finishing():
         benchmark.challenge.lock()
+        if profile:
+            Profile.objects.get_or_create(benchmark=benchmark, defaults={"sets": profile})
         # If identities have come meanwhile, it is ordered again.
         if found and load(benchmark).files.paths == loaded.files.paths:
             evaluation.analyses.all().delete()
@@ -44,9 +39,14 @@ def _analyses(evaluation: Evaluation, loaded: ScoringInputs) -> Iterator[Analysi
     for stored in boards.order_by("aspect"):  # so that each is propagated once
         measurement.pairs(stored.aspect)
         board = Board(stored.aspect, stored.knowledge)
-        bins = breakdown.fmax_by_bin(measurement, board, loaded.background)
-        extremes = breakdown.extremes(measurement, board)
-        yield Analysis(evaluation=evaluation, board=stored, bins=bins, extremes=extremes)
+        yield Analysis(
+            evaluation=evaluation,
+            board=stored,
+            bins=breakdown.fmax_by_bin(measurement, board, loaded.background),
+            extremes=breakdown.extremes(measurement, board),
+            calibration=reliability.calibration(measurement, board),
+            terms=reliability.term_scores(measurement, board),
+        )
 
 
 def add_identities(challenge: Challenge, path: Path) -> None:
@@ -58,45 +58,3 @@ def add_identities(challenge: Challenge, path: Path) -> None:
     for benchmark in challenge.benchmarks.all():
         Analysis.objects.filter(evaluation__in=one_of(listing.roster_of(benchmark).listed)).delete()
         orders.plan_default_boards(benchmark)
-
-
-def protein_graph(
-    evaluation: Evaluation, target: str, spelling: str, with_predictions: bool
-) -> dict[str, Any]:
-    """The threshold is that of the method's Fmax in the protein's group."""
-    loaded = load(evaluation.benchmark)
-    benchmark, ontology = loaded.benchmark, loaded.benchmark.ontology
-    having = [name for name, aspect in benchmark.aspects.items() if target in aspect.truth.proteins]
-    if not having or benchmark.is_screen:
-        raise InputError(f"The benchmark has no protein {excerpt(target)}.")
-    if (aspect := ontology.aspect(spelling) if spelling else having[0]) not in having:
-        raise InputError(f"{excerpt(target)} is not in the benchmark for {aspect_label(aspect)}.")
-    truth = benchmark.aspects[aspect]
-    place = truth.truth.proteins.positions([target])
-    group = str(truth.knowledge[int(place[0])])
-    scores = evaluation.scores.filter(
-        board__aspect=aspect, board__species=ALL, mode="full", metric="fmax"
-    )
-    taus = (
-        s.tau
-        for s in scores.select_related("board")
-        if s.board.knowledge == ALL or group in s.board.knowledge
-    )
-    tau = next(taus, None) or 0.5
-    if with_predictions:
-        measurement = measure(evaluation.submission, benchmark, Names([target]))
-    else:
-        no_rows = np.zeros(0, np.int32)
-        measurement = Measurement(benchmark, Annotations.from_rows(Names([]), no_rows, no_rows))
-    predicted = measurement.pairs(aspect).matches.predicted.take(place)
-    terms = subgraph(ontology, truth.truth.take(place), predicted, tau)
-    if not with_predictions:
-        terms = [term | {"outcome": "true"} for term in terms]
-    return {
-        "target": target,
-        "aspect": aspect,
-        "aspects": having,
-        "knowledge": group,
-        "tau": tau,
-        "results": terms,
-    }

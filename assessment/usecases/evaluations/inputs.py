@@ -5,7 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from assessment.formats.challenge.background import read_background
+import polars as pl
+
+from assessment.formats.challenge.background import read_background, read_profile
+from assessment.formats.challenge.fasta import read_fasta
 from assessment.formats.challenge.folder import ChallengeFiles
 from assessment.formats.challenge.tables import AcceptedFile, read_proteins
 from assessment.formats.predictions.parsed import read_parsed
@@ -17,6 +20,7 @@ from assessment.scoring.errors import InputError
 from assessment.scoring.measurement import Measurement
 from assessment.scoring.names import Names
 from assessment.scoring.protocol import Protocol
+from assessment.scoring.sets import SetSummary
 from assessment.scoring.terms.annotations import Annotations
 from assessment.scoring.terms.ontology import Ontology
 from assessment.storage.files import DamagedFileError, local_path
@@ -50,6 +54,18 @@ class ScoringInputs:
     @cached_property
     def background(self) -> Background:
         return read_background(self.files, self.benchmark.proteins)
+
+    @cached_property
+    def profile(self) -> list[SetSummary]:
+        return read_profile(self.files, self.benchmark)
+
+    @cached_property
+    def sequences(self) -> pl.DataFrame:
+        """Of the benchmark's proteins alone. Columns: protein, sequence."""
+        if "targets" not in self.files.paths:
+            return pl.DataFrame(schema=dict.fromkeys(("protein", "sequence"), pl.String))
+        is_scored = pl.col("protein").is_in(self.benchmark.proteins.series.implode())
+        return read_fasta(self.files.path("targets")).filter(is_scored)
 
     @cached_property
     def reader(self) -> PredictionReader:

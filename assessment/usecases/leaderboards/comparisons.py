@@ -8,6 +8,7 @@ from itertools import combinations
 import numpy as np
 from django.core.cache import caches
 
+from assessment.figures.boards import top_ten
 from assessment.scoring.errors import InputError
 from assessment.scoring.uncertainty.comparison import Comparison, compare
 from assessment.storage import store
@@ -15,9 +16,9 @@ from assessment.storage.curves import read_curve
 from assessment.usecases.evaluations import orders, resamples
 from assessment.usecases.leaderboards import uncertainty
 from assessment.usecases.leaderboards.ranking import Entry
-from assessment.usecases.leaderboards.selection import Selection
+from assessment.usecases.leaderboards.selection import Selection, numbers_in
 
-CURVES_SHOWN = 10
+MOST_DRAWN = 40
 GRID_METHODS = 12
 SIDES = ("first", "second")
 
@@ -43,19 +44,31 @@ class NotReadyError(InputError):
 def pick(entries: Sequence[Entry], submissions: Sequence[str]) -> list[Entry]:
     """Submissions by number. Each may also be a list with commas."""
     listed = {str(entry.listing.submission): entry for entry in entries}
-    numbers = dict.fromkeys(" ".join(submissions).replace(",", " ").split())
+    numbers = numbers_in(submissions)
     if unknown := next((number for number in numbers if number not in listed), None):
         raise InputError(f"Submission {unknown[:20]} is not on this leaderboard.")
     return [listed[number] for number in numbers]
 
 
-def in_figure(entries: Sequence[Entry], submissions: Sequence[str] = ()) -> list[Entry]:
-    """The given submissions or else, as in CAFA's figures, the top ten and the baselines."""
-    return pick(entries, submissions) or [
-        entry
-        for place, entry in enumerate(entries)
-        if place < CURVES_SHOWN or entry.listing.is_baseline
-    ]
+def narrowed(selection: Selection, entries: Sequence[Entry]) -> Sequence[Entry]:
+    """The chosen methods, if any are, in the board's order and with their ranks on it."""
+    return sorted(pick(entries, selection.chosen), key=lambda entry: entry.order) or entries
+
+
+def in_figure(selection: Selection, entries: Sequence[Entry]) -> Sequence[Entry]:
+    if selection.chosen:
+        return _few(narrowed(selection, entries))
+    return top_ten((entry for entry in entries if entry.rank), lambda e: e.listing.is_baseline)
+
+
+def _few(entries: Sequence[Entry]) -> Sequence[Entry]:
+    if len(entries) > MOST_DRAWN:
+        raise InputError(f"A figure has room for {MOST_DRAWN} methods. Choose fewer.")
+    return entries
+
+
+def ranked_first(entries: Sequence[Entry]) -> list[Entry]:
+    return sorted(entries, key=lambda entry: not entry.rank)
 
 
 def curves(selection: Selection, chosen: Sequence[Entry]) -> list[Curve]:
@@ -105,9 +118,13 @@ def head_to_head(
     raise InputError("These methods cover too few proteins to be compared in this mode.")
 
 
-def grid(selection: Selection, entries: Sequence[Entry], waits: bool) -> Grid:
-    """Each of the best against each other."""
-    top = usable(selection, entries)[:GRID_METHODS]
+def grid(
+    selection: Selection, entries: Sequence[Entry], waits: bool, sides: Sequence[list[Entry]] = ()
+) -> Grid:
+    """One side's methods against the other's. Without sides, each of the best against each."""
+    best = ranked_first(usable(selection, narrowed(selection, entries)))[:GRID_METHODS]
+    down, across = (usable(selection, one) for one in (sides if any(sides) else (best, best)))
+    top = _few(list({entry.score.pk: entry for entry in (*down, *across)}.values()))
     # A file's name is never used twice, as a number may be after a restore.
     key = sha256(repr([(e.listing.curves, e.score.pk) for e in top]).encode()).hexdigest()
     margins, is_coming = caches["comparisons"].get(key), False
@@ -120,7 +137,7 @@ def grid(selection: Selection, entries: Sequence[Entry], waits: bool) -> Grid:
             margins[second, first] = outcome and outcome.reversed()
         if len(found) == len(top):
             caches["comparisons"].set(key, margins)
-    rows = [(a, [(b, margins.get((a.score.pk, b.score.pk))) for b in top]) for a in top]
+    rows = [(a, [(b, margins.get((a.score.pk, b.score.pk))) for b in across]) for a in down]
     return Grid(rows, is_coming)
 
 

@@ -1,7 +1,7 @@
 """The one piece of work that no reader has asked for yet."""
 
 from assessment.jobs.runner import Claim
-from assessment.models import Analysis, Benchmark
+from assessment.models import Benchmark
 from assessment.usecases.evaluations import orders
 from assessment.usecases.leaderboards import figures, ranking, selection, uncertainty
 from assessment.usecases.leaderboards.listing import Listing
@@ -14,14 +14,14 @@ def prepare(claim: Claim) -> None:
     unanalysed: dict[int, Listing] = {}
     for selected in selection.ranked_by_protocol(benchmark):
         entries = ranking.ranked_entries(selected)
-        shown = figures.on_page(entries, entries[:PAGE_ROWS])
+        shown = figures.on_page(selected, entries, entries[:PAGE_ROWS])
         unanalysed |= {entry.listing.evaluation: entry.listing for entry in shown}
         placed += [
             order._replace(priority=orders.AHEAD_OF_TIME + order.priority)
             for order in uncertainty.lacking(selected, entries, shown)
         ]
-    analysed = Analysis.objects.filter(evaluation__in=unanalysed).values_list("evaluation")
-    for (evaluation,) in set(analysed):
+    analysed = figures.made_analyses(unanalysed)
+    for evaluation in analysed:
         del unanalysed[evaluation]
     placed += orders.analyses(benchmark, unanalysed.values(), orders.UNASKED_ANALYSIS)
     with claim.finishing():

@@ -1,16 +1,18 @@
-"""The data behind a leaderboard's other figures: top ten, keywords, and TALE's analyses."""
+"""The data behind a leaderboard's other figures: keywords, and TALE's analyses."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
+from django.db.models.fields.json import KeyTransform
+
+from assessment.figures.boards import TOP
 from assessment.models import Analysis, Benchmark, Evaluation
 from assessment.models.bulk import one_of
 from assessment.scoring.terms.aspects import OVERALL
-from assessment.usecases import access
 from assessment.usecases.challenges.methods import facts_by_submission
 from assessment.usecases.evaluations import orders
-from assessment.usecases.leaderboards.comparisons import CURVES_SHOWN
+from assessment.usecases.leaderboards.comparisons import in_figure
 from assessment.usecases.leaderboards.listing import Listing, listing_of
 from assessment.usecases.leaderboards.ranking import Entry
 from assessment.usecases.leaderboards.selection import Selection
@@ -18,56 +20,53 @@ from assessment.usecases.leaderboards.selection import Selection
 Row = dict[str, Any]
 
 
-def _in_top_ten(entries: Sequence[Entry]) -> list[Entry]:
-    """As in CAFA's figures, the baselines follow the ten best methods."""
-    ranked = [entry for entry in entries if entry.rank]
-    baselines = [entry for entry in ranked if entry.listing.is_baseline]
-    return [entry for entry in ranked if not entry.listing.is_baseline][:CURVES_SHOWN] + baselines
-
-
-def on_page(entries: Sequence[Entry], rows: Iterable[Entry]) -> list[Entry]:
+def on_page(selection: Selection, entries: Sequence[Entry], rows: Iterable[Entry]) -> list[Entry]:
     """A page's rows, and those of its figure."""
-    return list({entry.score.pk: entry for entry in (*rows, *_in_top_ten(entries))}.values())
-
-
-def top_ten(entries: Sequence[Entry]) -> list[Row]:
-    return [
-        _named(entry)
-        | {name: getattr(entry.score, name) for name in ("value", "low", "high", "coverage")}
-        for entry in _in_top_ten(entries)
-    ]
+    return list({e.score.pk: e for e in (*rows, *in_figure(selection, entries))}.values())
 
 
 def keywords(entries: Sequence[Entry]) -> list[Row]:
     """How many of the ranked methods name each, and how many of the ten best."""
     ranked = [e for e in entries if e.rank and not e.listing.is_baseline]
     found = facts_by_submission(entry.listing.submission for entry in ranked)
-    named = [
+    words_of = [
         {word.casefold() for word in facts["keywords"]}
         for facts in (found[e.listing.submission] for e in ranked)
     ]
     overall, best = (
-        Counter(w for words in part for w in words) for part in (named, named[:CURVES_SHOWN])
+        Counter(w for words in part for w in words) for part in (words_of, words_of[:TOP])
     )
     order = sorted(overall, key=lambda word: (-overall[word], word))
     return [{"keyword": word, "methods": overall[word], "top_ten": best[word]} for word in order]
 
 
-def bins(selection: Selection, entries: Sequence[Entry]) -> list[Row]:
-    """They cover all species of the board's aspect and group."""
+def analysed(
+    selection: Selection, entries: Sequence[Entry], field: str | tuple[str, str]
+) -> list[tuple[Entry, Any]]:
+    """A field, or one key of it, of the analyses of the board's aspect and group."""
     board = selection.board
     found = Analysis.objects.filter(
         board__benchmark=board.benchmark_id,
         board__aspect=board.aspect,
         board__knowledge=board.knowledge,
-        evaluation__in=[entry.listing.evaluation for entry in entries],
+        evaluation__in=one_of(entry.listing.evaluation for entry in entries),
     )
-    by_evaluation = dict(found.values_list("evaluation", "bins"))
+    wanted = field if isinstance(field, str) else KeyTransform(field[1], field[0])
+    own = dict(found.values_list("evaluation", wanted))
+    return [(e, own[e.listing.evaluation]) for e in entries if e.listing.evaluation in own]
+
+
+def bins(selection: Selection, entries: Sequence[Entry]) -> list[Row]:
     return [
-        _named(entry) | {key: row[key] for key in ("analysis", "bin", "proteins", "fmax")}
-        for entry in entries
-        for row in by_evaluation.get(entry.listing.evaluation, ())
+        named(entry) | {key: row[key] for key in ("analysis", "bin", "proteins", "fmax")}
+        for entry, rows in analysed(selection, entries, "bins")
+        for row in rows
     ]
+
+
+def made_analyses(evaluations: Iterable[int]) -> set[int]:
+    made = Analysis.objects.filter(evaluation__in=one_of(evaluations), terms__isnull=False)
+    return set(made.values_list("evaluation", flat=True))
 
 
 def ask_for_bins(selection: Selection, entries: Sequence[Entry], waits: bool) -> bool:
@@ -84,24 +83,14 @@ def ask_for_extremes(evaluation: Evaluation, waits: bool) -> bool:
 
 def _ask_for_analyses(benchmark: Benchmark, wanted: Sequence[Listing], waits: bool) -> bool:
     def lacking() -> list[orders.Order]:
-        made = Analysis.objects.filter(evaluation__in=one_of(one.evaluation for one in wanted))
-        analysed = set(made.values_list("evaluation", flat=True))
-        absent = (one for one in wanted if one.evaluation not in analysed)
+        made = made_analyses(one.evaluation for one in wanted)
+        absent = (one for one in wanted if one.evaluation not in made)
         return orders.analyses(benchmark, absent, orders.ASKED_ANALYSIS)
 
     return orders.is_coming(benchmark, lacking, waits)
 
 
-def _named(entry: Entry) -> Row:
+def named(entry: Entry) -> Row:
     listing = entry.listing
     names = {"method": listing.label, "team": listing.team_name}
     return {"submission": listing.submission, **names, "baseline": listing.is_baseline}
-
-
-def protein(user: access.Viewer, evaluation: Evaluation, parameters: Mapping[str, object]) -> Row:
-    from assessment.usecases.evaluations.analyses import protein_graph
-
-    is_shared = access.predictions(user).contains(evaluation)
-    target, aspect = (str(parameters.get(name, "")).strip() for name in ("target", "aspect"))
-    graph = protein_graph(evaluation, target, aspect, is_shared)
-    return {"has_predictions": is_shared} | graph

@@ -44,9 +44,12 @@ def history(selection: Selection) -> tuple[list[Selection], list[MethodHistory]]
     for board in boards[::-1]:
         for method, entry in board.items():
             latest.setdefault(method, entry.listing)
+    listed = selection.roster.listed.values()
+    chosen = {one.method for one in listed if str(one.submission) in selection.chosen}
     return columns, [
         MethodHistory(listing, [board.get(method) for board in boards])
         for method, listing in latest.items()
+        if method in chosen or not selection.chosen
     ]
 
 

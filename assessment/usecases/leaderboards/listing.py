@@ -1,9 +1,11 @@
 """Which evaluations a benchmark's boards list, under which names, and who is missing."""
 
+from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property, lru_cache
 
+from assessment.figures.boards import Method
 from assessment.models import Benchmark, Challenge, Evaluation, Job, JobState, Team
 from assessment.models.bulk import RawRows
 from assessment.models.job import OPEN_STATES, UNREADABLE_FILE
@@ -32,6 +34,8 @@ class Listing:
     unranked: str | None  # why the rules give it no rank, if they give none
     curves: str  # the name of the evaluation's file
     resample_count: int
+    number: int = 0  # on the benchmark, which gives it its look in figures
+    distinction: str = ""  # from a method of the same name
 
     @property
     def is_post_hoc(self) -> bool:
@@ -39,8 +43,13 @@ class Listing:
 
     @property
     def label(self) -> str:
-        detail = ", ".join(filter(None, [self.variant, "post hoc" * self.is_post_hoc]))
+        details = [self.distinction, self.variant, "post hoc" * self.is_post_hoc]
+        detail = ", ".join(filter(None, details))
         return self.method_name + (f" ({detail})" if detail else "")
+
+    @property
+    def drawn(self) -> Method:
+        return Method(self.label, self.number, self.is_baseline)
 
 
 @dataclass(frozen=True)
@@ -74,11 +83,12 @@ class Roster:
     def listed(self) -> dict[int, Listing]:
         """By evaluation. An upload replaces an earlier one once it has been read."""
         read = [upload for upload in self._uploads if upload.state in READ_STATES]
-        found = (
+        found = [
             self._listing(upload, standing)
             for upload, standing in self._on_boards(read).items()
             if upload.pk in self._latest_evaluation
-        )
+        ]
+        _tell_apart(found)
         return {listing.evaluation: listing for listing in found}
 
     @property
@@ -120,6 +130,17 @@ class Roster:
             curves=curves,
             resample_count=resample_count,
         )
+
+
+def _tell_apart(listings: list[Listing]) -> None:
+    """By number, and where labels are alike, by team or else by submission."""
+    for number, one in enumerate(sorted(listings, key=lambda o: (o.is_post_hoc, o.submission))):
+        one.number = number
+    for distinction in ("{0.team_name}", "{0.team_name}, upload {0.submission}"):
+        counts = Counter(labels := [one.label.casefold() for one in listings])
+        for one, label in zip(listings, labels, strict=True):
+            if counts[label] > 1:
+                one.distinction = distinction.format(one)
 
 
 _recent_roster = lru_cache(maxsize=8)(Roster)

@@ -1,13 +1,17 @@
 """From a link's or a request's parameters to one leaderboard."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from urllib.parse import urlencode
 
+from django.http import QueryDict
+
+from assessment.figures.boards import subject
 from assessment.models import Benchmark, Board, Challenge
 from assessment.scoring.errors import InputError
 from assessment.scoring.protocol import ALL, METRICS, MODES, Metric, Protocol, knowledge_group
+from assessment.scoring.species_names import species_key
 from assessment.scoring.terms.aspects import OVERALL, aspect_label, find_aspect
 from assessment.usecases import access
 from assessment.usecases.leaderboards.listing import Roster, roster_of
@@ -24,6 +28,7 @@ class Selection:
     mode: str
     metric: str
     methods: str  # all, or each team's best
+    chosen: tuple[str, ...] = ()  # submissions, to which tables and figures are narrowed
 
     @cached_property
     def roster(self) -> Roster:
@@ -33,14 +38,44 @@ class Selection:
     def metric_facts(self) -> Metric:
         return METRICS[self.metric]
 
+    @property
+    def subject(self) -> str:
+        board = self.board
+        species = "" if board.species == ALL else board.species_name
+        return subject(board.aspect, board.knowledge, species, self.mode, board.proteins)
+
+    @property
+    def about(self) -> dict[str, object]:
+        """What an export says that it is of."""
+        own = {"mode": self.mode, "metric": self.metric}
+        return about(self.benchmark, self.board.key | own)
+
+    @property
+    def for_analyses(self) -> "Selection":
+        """They cover all species, in full mode."""
+        key = self.board.key | {"species": ALL}
+        return replace(self, board=next(b for b in self.boards if b.key == key), mode="full")
+
     def parameters(self, board: Board | None = None) -> dict[str, object]:
         """Those of this leaderboard, or of a neighbour."""
         where = (board or self.board).key
         own = {"benchmark": self.benchmark.number, "mode": self.mode, "metric": self.metric}
-        return where | own | ({"methods": self.methods} if self.methods != ALL else {})
+        own |= {"methods": self.methods} if self.methods != ALL else {}
+        return where | own | ({"submission": ",".join(self.chosen)} if self.chosen else {})
 
     def query(self, board: Board | None = None, **changes: str) -> str:
-        return urlencode(self.parameters(board) | changes)
+        """An empty value takes a parameter away."""
+        return urlencode({k: v for k, v in (self.parameters(board) | changes).items() if v != ""})
+
+
+def about(benchmark: Benchmark, more: Mapping[str, object]) -> dict[str, object]:
+    own = {"challenge": benchmark.challenge.slug, "benchmark": benchmark.number}
+    return own | dict(more) | {"protocol": benchmark.protocol.label}
+
+
+def numbers_in(lists: Iterable[str]) -> tuple[str, ...]:
+    """Each may have several, with commas."""
+    return tuple(dict.fromkeys(" ".join(lists).replace(",", " ").split()))
 
 
 class NothingRevealedError(InputError):
@@ -67,7 +102,7 @@ def select(
     if given["knowledge"]:
         group = knowledge_group(given["knowledge"])
         left = _narrowed(left, "knowledge", group, lambda b: b.knowledge == group)
-    species = given["species"].casefold() or ALL
+    species = species_key(given["species"]) or ALL
     left = _narrowed(
         left, "species", species, lambda b: species in (b.species, b.species_name.casefold())
     )
@@ -79,6 +114,7 @@ def select(
         _one_of("mode", given["mode"].lower(), list(MODES)),
         _one_of("metric", given["metric"].lower() or protocol.rank_by, benchmark.metrics),
         _one_of("methods", given["methods"].lower(), list(METHODS)),
+        numbers_in(parameters.getlist("submission") if isinstance(parameters, QueryDict) else ()),
     )
 
 

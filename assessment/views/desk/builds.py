@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
+from assessment.figures import sets
 from assessment.models import Build, Challenge
 from assessment.scoring.errors import InputError
 from assessment.usecases import access
@@ -43,6 +44,7 @@ def build(request: HttpRequest, pk: int) -> HttpResponse:
     found.refresh_from_db()  # after its job, which may just have ended
     context |= {"challenge": found.challenge, "forecasts": forecasts(found)}
     context["summary"] = [] if context["job"] else summary_of(found)
+    context["charts"] = list(sets.charts(found.preview["sets"])) if found.preview else []
     if term := request.GET.get("term"):
         try:
             context["term"] = orders.count_term(found, term)

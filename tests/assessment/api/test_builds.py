@@ -233,7 +233,7 @@ def test_an_unclear_choice_publishes_nothing(build, organiser, fields):
     [
         {"t0_path": "../secret_key"},
         {"t0_path": "/etc/passwd"},
-        {"targets_path": ""},
+        {"ontology_path": ""},
         {"changes": '{"step": 3}'},
         {"t0_date": "01/02/2020"},
         {"dedline": "2090-01-01"},

@@ -4,6 +4,7 @@ import io
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from assessment.usecases.challenges import teams
 from tests import small
@@ -11,7 +12,7 @@ from tests.small import go
 
 API = "/api/v1/challenges/small"
 TABLES = ["leaderboard", "curves", "ranks", "grid", "keywords", "bins"]
-PAGES = ["", "compare/", "ranks/", "analyses/", "about/"]
+PAGES = ["", "compare/", "ranks/", "analyses/", "about/", "look-up/", f"term/?term={go(4)}"]
 
 
 @pytest.fixture
@@ -119,7 +120,9 @@ def test_a_name_stays_text_in_a_spreadsheet(upload, client, table):
     ]
     assert '\'=1+1;"é"+1' in cells
     assert not any(cell.startswith("=") for cell in cells)
-    assert response["Content-Disposition"] == f'attachment; filename="{table}.csv"'
+    name = f"small-1-mfo-nk-all-full-fmax-cafa3-modified-{table}.csv"
+    assert response["Content-Disposition"] == f'attachment; filename="{name}"'
+    assert {"small", "molecular_function", "NK", "fmax", "cafa3 (modified)"} < set(cells)
 
 
 def test_an_anonymous_team_is_named_nowhere(upload, owner, client):
@@ -127,8 +130,10 @@ def test_an_anonymous_team_is_named_nowhere(upload, owner, client):
     evaluation = upload(with_keywords(small.POOR, "owls"), "OwlNet", name="owls.tsv")["evaluation"][
         "id"
     ]
+    others = ["benchmarks/1/bundle.zip", "benchmarks/1/boards.csv", "protein/?target=T1"]
+    others += ["figures/curves/curves.svg", "figures/analyses/calibration.svg"]
     urls = [f"{API}/{table}/?format={kind}" for table in TABLES for kind in ("json", "csv")]
-    urls += [f"/challenges/small/{page}" for page in (*PAGES, "benchmarks/1/bundle.zip")]
+    urls += [f"/challenges/small/{page}" for page in (*PAGES, *others)]
     urls += [f"/evaluations/{evaluation}/{page}" for page in ("", "protein/?target=T1")]
     seen = b"".join(client.get(url).getvalue() for url in urls).lower()
     assert b"owl" not in seen.replace(b"knowledge", b"")
@@ -149,3 +154,126 @@ def test_queries_do_not_grow_with_the_methods(upload, client, person, challenge,
             assert client.get(url).status_code == 200
         counts.append(len(queries))
     assert counts[0] == counts[1]
+
+
+def test_the_hard_parts_and_bins_of_equal_width(upload, client):
+    mine = upload(small.POOR + small.table([("T5", 2, 0.5)]))["id"]
+    rows = client.get(f"{API}/bins/?submission={mine}").json()["results"]
+
+    def filled(analysis):
+        own = [row for row in rows if row["analysis"] == analysis and row["proteins"]]
+        return {row["bin"]: (row["proteins"], round(row["fmax"], 3)) for row in own}
+
+    # All: precision 2/3 and recall 3/10. T3 and T4 are remote, and T5 is the only prokaryote.
+    assert filled("hard") == {
+        "All": (5, 0.414),
+        "Identity ≤ 30%": (2, 0),
+        "Unseen species": (1, 0.667),
+    }
+    # The mean counts are 1, 1, 2, 2 and 3.
+    assert filled("frequency_share") == {"30–40%": (2, 0), "60–70%": (2, 0.857), "90–100%": (1, 0)}
+
+
+def test_a_threshold_can_be_moved_and_no_score_is_hidden(upload, owner):
+    rows = small.table([("T1", 4, 0.3), ("T1", 2, 0.8), ("T1", 3, 0.2)])
+    url = f"/api/v1/evaluations/{upload(rows)['evaluation']['id']}/protein/?target=T1&tau="
+    found = owner.get(f"{url}0,5").json()
+    assert [(row["outcome"], row["score"]) for row in found["terms"]] == [
+        ("found", 0.8),
+        ("missed", 0.3),
+        ("below", 0.2),
+    ]
+    assert owner.get(f"{url}.2").json()["summary"] == {
+        **{"found": 2, "missed": 0, "wrong": 1, "below": 0, "f1": 0.8}
+    }
+    assert {owner.get(url + bad).status_code for bad in ("0", "2", "nan", "x")} == {400}
+
+
+def test_a_protein_is_found_by_name_accession_or_sequence(load, folder, client):
+    fasta = "".join(f">T{n}\nMKV{'A' * min(n, 4)}\n" for n in range(1, 8))
+    load(small.write(folder, {"targets.fasta": fasta, "id_map.tsv": "T2\tQ12345\n"}))
+
+    def sent(typed):
+        return client.post("/challenges/small/look-up/", {"protein": typed})
+
+    for typed in ("T2", " t2 ", "q12345", "sp|Q12345|X_HUMAN", "mkv aa*", ">mine\r\nMKV\r\nAA\r\n"):
+        assert sent(typed).url.endswith("target=T2"), typed
+    assert sent("MKVAAAA").context["matches"] == ["T4", "T5", "T6"]
+    for typed in ("T7", "MKV", ">T2\nWWW", ">", "*", " "):
+        assert "The benchmark has no protein" in sent(typed).text, typed
+
+
+def test_a_proteins_page_has_only_the_methods_that_share(upload, owner, client):
+    upload(small.table([("T1", 3, 0.876)]), "mine")
+
+    def seen(who):
+        rows = who.get(f"{API}/protein/?target=T1").json()["results"]
+        page = who.get("/challenges/small/protein/?target=T1").text
+        own = {row["term"]: row["score"] for row in rows if row["method"] == "mine"}
+        return own, "0.876" in page
+
+    assert seen(client) == ({}, False)
+    assert seen(owner) == ({go(2): None, go(4): None, go(3): 0.876}, True)
+    teams.change_settings(owner.user, owner.team, shares_predictions=True)
+    assert seen(client) == seen(owner)
+
+
+def test_a_terms_proteins_and_scores(upload, client):
+    upload(small.POOR, "mine")
+    found = client.get(f"{API}/term/?term=go:0000002").json()
+    assert found["proteins"] == ["T1", "T3", "T5"]
+    [mine] = (row for row in found["results"] if row["method"] == "mine")
+    # T1 and T2 tie at the top. The other two positives come with all five proteins.
+    expected = (5 / 12, (1 / 2 + 2 * 3 / 5) / 3)
+    assert (mine["auroc"], mine["average_precision"]) == pytest.approx(expected, abs=1e-6)
+    assert client.get(f"{API}/term/?term={go(13)}").json()["results"] == []
+    assert client.get(f"{API}/term/?term=nothing").status_code == 400
+
+
+def test_chosen_methods_narrow_the_table_the_figures_and_the_export(upload, client):
+    first, _ = upload(small.POOR, "a")["id"], upload(small.PERFECT, "b")
+    query = f"?submission={first}"
+    [row] = client.get(f"{API}/leaderboard/{query}").json()["results"]
+    assert (row["method"], row["rank"]) == ("a", 3)
+    for figure in ("bars/bars", "curves/curves", "analyses/calibration", "ranks/ranks"):
+        [series] = client.get(f"/challenges/small/figures/{figure}.json{query}").json()["series"]
+        assert series["name"].partition(":")[0] == "a"
+    assert f"submission={first}&amp;format=csv" in client.get(f"/challenges/small/{query}").text
+    assert client.get("/challenges/small/?submission=999").status_code == 404
+
+
+def test_all_figures_have_one_top_ten_and_give_a_method_one_look(upload, client, challenge):
+    upload(small.POOR, "ranked")
+    challenge.benchmarks.update(deadline=timezone.now())
+    upload(small.PERFECT, "late")
+    looks = [
+        {
+            one["name"].partition(":")[0]: one["look"]
+            for one in client.get(f"/challenges/small/figures/{figure}").json()["series"]
+        }
+        for figure in ("bars/bars.json", "curves/curves.json?metric=smin", "analyses/identity.json")
+    ]
+    assert list(looks[0]) == ["ranked", "Naive"] and looks[0] == looks[1] == looks[2]
+    sides = client.get("/challenges/small/compare/").context
+    assert {sides[side][0].listing.label for side in ("first", "second")} == {"ranked", "Naive"}
+
+
+def test_pages_keep_what_a_reader_has_chosen(upload, client):
+    own = upload(small.POOR)
+    page = client.get(f"/challenges/small/compare/?first={own['id']}&second={own['id']}")
+    assert all(f"second={own['id']}" in one.query for one in page.context["choices"]["aspects"])
+    page = client.get(f"/evaluations/{own['evaluation']['id']}/?aspect=bpo&metric=smin")
+    assert page.context["analysis"].board.aspect == "biological_process"
+    assert "metric=smin" in page.context["selection"].query()
+
+
+def test_methods_of_one_name_are_told_apart(upload, client, person, challenge):
+    teams.create_team((member := person("other")).user, challenge, "Larks")
+    upload(small.POOR, "Net"), upload(small.POOR, "net", client=member)
+    names = {curve["name"] for curve in client.get(f"{API}/curves/").json()["curves"]}
+    assert names == {"Net (Owls)", "net (Larks)", "Naive"}
+
+
+def test_a_species_has_its_everyday_name(load, folder, client):
+    load(folder, min_species_proteins=4)
+    assert client.get(f"{API}/leaderboard/?species=Human").json()["species"] == "9606"

@@ -3,6 +3,7 @@ import pytest
 
 from assessment.formats.challenge.folder import ChallengeFiles
 from assessment.scorer import Assessment, Scorer
+from assessment.scoring.measurement import Measurement
 from assessment.scoring.protocol import PROTOCOLS
 from predictors.core.task import Task
 from predictors.methods import naive
@@ -43,7 +44,7 @@ def test_naive_in_the_tale_paper(shared_data, tmp_path, monkeypatch, settings, e
     monkeypatch.setattr(naive, "LOWEST_SCORE", 1e-9)
     files = ChallengeFiles.in_folder(shared_data / "tale-mfo", PROTOCOLS["tale"].changed(settings))
     predictions = naive.predict(Task(files, tmp_path)).annotations
-    [row] = Assessment(files.benchmark(), predictions, None).metrics(all_metrics=True)
+    [row] = Assessment(Measurement(files.benchmark(), predictions), None).metrics(all_metrics=True)
     assert {metric: row[metric] for metric in expected} == pytest.approx(expected, abs=5e-4)
 
 
