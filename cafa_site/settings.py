@@ -3,6 +3,7 @@
 import math
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 import django_stubs_ext
@@ -206,6 +207,9 @@ JOB_HANDLERS = {
     "build": "assessment.usecases.builds.handlers.run_build",
     "publish": "assessment.usecases.builds.handlers.publish_build",
     "export": "assessment.usecases.exports.making.make_export",
+    "fetch": "assessment.usecases.builds.fetches.run_fetch",
+    "series": "assessment.usecases.series.looking.look",
+    "container": "predictors.site.image_runs.run_image",
     "mail": "assessment.usecases.submissions.notices.send_outcome",
     "alert": "assessment.usecases.submissions.notices.send_alert",
     "message": "assessment.usecases.mail.send_message",
@@ -221,6 +225,17 @@ JOB_SECONDS = {
         "training": 20_160,
     }.items()
 }
+REGISTRIES = [name.strip("/") for name in env.str("CAFA_REGISTRIES", "").replace(",", " ").split()]
+CONTAINER_LIMITS: dict[str, Any] = {
+    name: type(usual)(_number(f"CAFA_CONTAINER_{name.upper()}", usual))
+    for name, usual in {
+        "memory_gb": 32.0,
+        "processes": 512,
+        "minutes": 2880.0,
+        "output_gb": 20.0,
+    }.items()
+}
+JOB_SECONDS["containers"] = round(60 * CONTAINER_LIMITS["minutes"]) + 7200  # for pulling it
 JOB_MEMORY_GB = _number("CAFA_JOB_MEMORY_GB", _ENDLESS)
 # A supervisor sets these two for its children.
 WORKER_NAME = env.str("CAFA_WORKER_NAME", "")

@@ -18,6 +18,7 @@ urlpatterns = [
     path("api/v1/", include("assessment.api.urls")),
     path("api/v1/", include("predictors.api")),
     path("", include("predictors.views")),
+    path("", include("predictors.image_views")),
     path("api/v1/schema/", SpectacularAPIView.as_view(), name="schema"),
     path("api/v1/docs/", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="api-docs"),
 ]

@@ -99,3 +99,21 @@ def torch():
 @pytest.fixture
 def folder(tmp_path):
     return small.write(tmp_path / "challenge")
+
+
+@pytest.fixture
+def providers(tmp_path, monkeypatch):
+    from tests.providers import serving
+
+    with serving(tmp_path / "providers") as providers:
+        for name, url in providers.variables.items():
+            monkeypatch.setenv(name, url)
+        yield providers
+
+
+@pytest.fixture
+def pack(tmp_path, monkeypatch):
+    from tests.images import packing
+
+    with packing(tmp_path, monkeypatch) as pack:
+        yield pack

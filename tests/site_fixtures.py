@@ -23,6 +23,8 @@ WITHOUT_INTERVALS = (
     "tests/assessment/views/test_paging.py",
     "tests/assessment/views/test_downloads.py",
     "tests/assessment/views/test_desk.py",
+    "tests/assessment/usecases/test_series.py",
+    "tests/cafa_site/test_fetch.py",
     "tests/assessment/views/test_paperwork.py",
 )
 

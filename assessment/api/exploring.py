@@ -36,7 +36,9 @@ class Keywords(BoardView):
     @extend_schema(parameters=BOARD, responses=RowsSerializer)
     def get(self, request: Request, slug: str) -> Response:
         """Each `keyword`, with the number of ranked `methods` and of the `top_ten` that name it."""
-        return Response({"results": figures.keywords(ranking.ranked_entries(self.selected(slug)))})
+        counts = figures.keywords(ranking.ranked_entries(self.selected(slug)))
+        names = ("keyword", "methods", "top_ten")
+        return Response({"results": [dict(zip(names, row, strict=True)) for row in counts]})
 
 
 class Bins(BoardView):

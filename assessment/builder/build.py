@@ -22,6 +22,7 @@ from assessment.formats.challenge.species import describe_species
 from assessment.formats.text import cells
 from assessment.formats.text.column_choice import ColumnChoice
 from assessment.formats.writing import write_species, write_table, write_weights
+from assessment.releases.records import as_json
 from assessment.scoring.names import ABSENT, Names
 from assessment.scoring.protocol import KNOWLEDGE
 from assessment.scoring.terms.information import information_accretion
@@ -110,11 +111,13 @@ class Builder:
         return self._targets.taxa.join(self._taxon_names, "taxon")
 
     def _write_challenge(self, folder: Path) -> None:
-        """Nothing here but the taxa depends on t1."""
+        """Nothing here but the taxa and the sources depends on t1."""
         ontology, targets, t0 = self.ontology, self._targets, self._releases["t0"].rows
         for role in self._paths.keys() & {"ontology", "ia", "terms"}:
             shutil.copyfile(self._paths[role], folder / folder_name(role, self._paths[role]))
         (folder / FILES["protocol"]).write_text(self._recipe.protocol.to_json())
+        if self._recipe.sources:
+            (folder / FILES["sources"]).write_text(as_json(self._recipe.sources))
         without_taxon = t0.filter(pl.col("taxon").is_null())
         t0 = t0.update(targets.taxa_of_proteins().join(without_taxon, "protein", "semi"), "protein")
         trained = Names.among(t0["protein"])

@@ -1,9 +1,11 @@
 """What a challenge or a benchmark is built from."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
+from assessment.releases.records import Record
 from assessment.scoring.errors import InputError
 from assessment.scoring.protocol import Protocol
 
@@ -35,6 +37,7 @@ class Recipe:
     t0_date: date | None = None
     t1_date: date | None = None
     with_electronic: bool = True  # a later benchmark of a challenge has no use for them
+    sources: Mapping[str, Record] = field(default_factory=dict)  # of the inputs that were fetched
 
     def __post_init__(self) -> None:
         if "aliases" in self.paths and "network" not in self.paths:

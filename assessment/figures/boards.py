@@ -1,5 +1,6 @@
 """The figures of a leaderboard: who leads, their curves, and their margins."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
@@ -14,6 +15,7 @@ from assessment.scoring.uncertainty.comparison import Comparison
 Ranked = TypeVar("Ranked")
 
 TOP = 10
+KEYWORDS_SHOWN = 25
 _CURVE_AXES = {
     "fmax": ("Recall", "Precision"),
     "wfmax": ("Weighted recall", "Weighted precision"),
@@ -93,7 +95,8 @@ def curves(about: str, metric: str, standings: Sequence[Standing]) -> Chart:
     lines = [_curve(one, *one.curve, facts.lower_is_better) for one in standings if one.curve]
     reach = 1.0
     if metric == "smin":  # Misinformation soars at low thresholds, far from any optimum.
-        reach = 1.1 * max([0.1, *(one.curve[0][-1] for one in standings if one.curve)])
+        ends = [one.curve[0][-1] for one in standings if one.curve]
+        reach = 1.1 * max([0.1, *ends, *(max(line.optimum or (0, 0)) for line in lines)])
     x, y = (Axis(title, limits=(0, reach)) for title in _CURVE_AXES[metric])
     caption = f"The large marker is the threshold of each {facts.label}, which the legend gives."
     caption += baseline_note(one.method for one in standings)
@@ -145,9 +148,15 @@ def grid(
     return Chart(f"{metric}-grid", "cells", title, about, caption, x, y, cells=cells)
 
 
+def keyword_counts(best_first: Sequence[Iterable[str]]) -> list[tuple[str, int, int]]:
+    """From each method's keywords: each word, and how many of all and of the ten best name it."""
+    named = [{word.casefold() for word in words} for words in best_first]
+    every, best = (Counter(w for words in part for w in words) for part in (named, named[:TOP]))
+    return [(word, every[word], best[word]) for word in sorted(every, key=lambda w: (-every[w], w))]
+
+
 def keywords(about: str, counts: Sequence[tuple[str, int, int]]) -> Chart:
-    """Each keyword, with the number of ranked methods and of the ten best that name it."""
-    words, *numbers = zip(*counts, strict=True)
+    words, *numbers = zip(*counts[:KEYWORDS_SHOWN], strict=True)
     sets = zip(("All ranked methods", "The top ten"), numbers, (-0.2, 0.2), strict=True)
     bars = [
         Series(name, Look.numbered(i, bool(i)), x, [row + shift for row in range(len(words))])

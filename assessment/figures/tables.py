@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -15,6 +16,11 @@ _LATEX = str.maketrans(
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "`": r"\textasciigrave{}"}
     | {"\n": " "}
+)
+_BEYOND_LATEX = "[^ -~¡-ž–—‘’“”]|[ĦħĸĿŀŉŦŧ]"  # what pdfLaTeX cannot set in the encoding T1
+_GREEK = re.compile(
+    r"GREEK SMALL LETTER (?!OMICRON|DIGAMMA|STIGMA|KOPPA|SAMPI|HETA|SAN|SHO)(\w+)"
+    r"|GREEK CAPITAL LETTER (GAMMA|DELTA|THETA|LAMDA|XI|PI|SIGMA|UPSILON|PHI|PSI|OMEGA)"
 )
 
 
@@ -53,7 +59,16 @@ class Table:
 
 
 def latex_text(text: str) -> str:
-    return re.sub("-(?=-)", "-{}", text.translate(_LATEX))  # two hyphens would become a dash
+    escaped = re.sub("-(?=-)", "-{}", text.translate(_LATEX))  # two hyphens would become a dash
+    return re.sub(_BEYOND_LATEX, lambda found: _stand_in(found[0]), escaped)
+
+
+def _stand_in(sign: str) -> str:
+    """Greek as mathematics, and anything else as its code point."""
+    if greek := _GREEK.fullmatch(unicodedata.name(sign, "")):
+        name = greek[1].lower() if greek[1] else greek[2].capitalize()
+        return f"$\\{name.replace('amda', 'ambda')}$"
+    return f"[U+{ord(sign):04X}]"
 
 
 def csv_text(rows: Iterable[Row], has_heading: bool = True) -> str:

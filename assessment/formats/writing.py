@@ -16,7 +16,7 @@ from assessment.scoring.terms.annotations import Annotations
 from assessment.scoring.terms.ontology import Ontology
 
 _PROTEINS_PER_TEXT = 200
-_COMPRESSIONS = {".gz": "gz", ".bz2": "bz2", ".xz": "xz", ".zst": "zst"}
+COMPRESSIONS = {".gz": "gz", ".bz2": "bz2", ".xz": "xz", ".zst": "zst"}
 
 
 def write_predictions(path: Path, batches: Iterable[Annotations], ontology: Ontology) -> None:
@@ -37,7 +37,7 @@ def write_predictions(path: Path, batches: Iterable[Annotations], ontology: Onto
     is_stream = path.exists() and not path.is_file()  # such as a pipe, which must not be replaced
     with (
         nullcontext(path) if is_stream else replacing(path.resolve()) as draft,
-        xopen(draft, "wb", threads=0, format=_COMPRESSIONS.get(path.suffix)) as file,
+        xopen(draft, "wb", threads=0, format=COMPRESSIONS.get(path.suffix)) as file,
     ):
         file.writelines(in_parallel(text, parts))
 

@@ -8,7 +8,7 @@ from assessment.models.challenge import Challenge
 from assessment.storage.files import unique_place
 
 # In a folder that has truth, these belong to its benchmark, and the others to the challenge.
-BENCHMARK_ROLES = ("truth", "knowledge", "known", "terms", "screen", "public")
+BENCHMARK_ROLES = ("truth", "knowledge", "known", "terms", "screen", "public", "sources")
 
 # An allow-list. A role that is not here is never served.
 DOWNLOADS = {
@@ -28,6 +28,7 @@ DOWNLOADS = {
     "known": "Terms that the targets already have",
     "ia": "Information accretion",
     "terms": "Terms of interest",
+    "sources": "Where the releases came from",
     "example": "An example prediction file",
 }
 

@@ -12,6 +12,7 @@ class Export(models.Model):
     benchmark = models.ForeignKey(Benchmark, models.CASCADE, related_name="exports")
     kind = models.CharField(max_length=10)
     basis = models.CharField(max_length=64, help_text="A checksum of all that it was made from.")
+    submissions = models.JSONField(default=list, help_text="Those that it holds.")
     file = models.FileField(upload_to=unique_place, max_length=200)
     size = models.PositiveBigIntegerField()
     sha256 = models.CharField("SHA-256", max_length=64)

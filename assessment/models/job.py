@@ -21,6 +21,7 @@ class Queue(models.TextChoices):
     ANALYSIS = "analysis"  # intervals and analyses, which follow the point scores
     BUILDING = "building"
     TRAINING = "training"
+    CONTAINERS = "containers"  # served only where the operator asks for it
     MAIL = "mail"  # served by `cafa serve` itself, not by Celery
 
 

@@ -47,6 +47,7 @@ class Submission(models.Model):
 
     state = models.CharField(max_length=10, choices=SubmissionState, default=SubmissionState.QUEUED)
     withdrawn = models.DateTimeField(null=True)
+    withdrawal_excused_to = models.DateTimeField(null=True, help_text="It counts as made by then.")
     error = models.TextField(blank=True)
     report = models.JSONField(null=True)
     keywords = models.JSONField(default=list)

@@ -48,6 +48,9 @@ class Team(models.Model):
     affiliations = models.CharField(max_length=AFFILIATIONS_LENGTH, blank=True, editable=False)
     reopened_until = models.DateTimeField(null=True, editable=False, validators=PLAUSIBLE_TIME)
     reopened_because = models.CharField(max_length=300, blank=True, editable=False)
+    first = models.BigIntegerField(
+        null=True, editable=False, help_text="In a series, its number in its first round."
+    )
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:

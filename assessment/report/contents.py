@@ -49,11 +49,11 @@ def _about(board: Board, mode: Mode) -> Row:
 def _rows(study: Study, board: Board, mode: Mode, metric: str) -> Iterator[Row]:
     ranked = study.ranked(board, mode, metric)
     rank_of = dict(zip((s.method for s in ranked), ranks(s.value for s in ranked), strict=True))
-    has_teams = any(study.teams.values())
+    has_teams = any(one.team for one in study.entrants.values())
     for one in sorted(study.standings(board, mode, metric), key=lambda s: s.method not in rank_of):
         low, high = one.interval or (None, None)
         names = {"rank": rank_of.get(one.method), "method": one.method.name}
-        names |= {"team": study.teams[one.method]} if has_teams else {}
+        names |= {"team": study.entrants[one.method].team} if has_teams else {}
         yield names | {
             "value": one.value,
             "low": low,
@@ -67,7 +67,8 @@ def _tables(study: Study, board: Board) -> Iterator[Table]:
     about = _subject(study.benchmark, board, study.scope.mode)
     for metric in study.metrics:
         if rows := list(_rows(study, board, study.scope.mode, metric)):
-            caption = f"{METRICS[metric].label}: {about}. Low and high bound the 95% interval."
+            caption = f"{METRICS[metric].label}: {about}."
+            caption += " Low and high bound the 95% interval." * any(row["low"] for row in rows)
             name = file_stem(about.partition(", n = ")[0], metric)
             yield Table(name, caption, rows, metric)
 
@@ -122,6 +123,10 @@ def _analyses(study: Study, board: Board) -> Iterator[Chart]:
     if len(pairs) > 1:
         alike = {a: [reliability.likeness(pairs[a], b) for b in pairs.values()] for a in pairs}
         yield analyses.likeness(about, alike)
+    ranked = study.ranked(board, study.scope.mode, study.metric)
+    named = [study.entrants[s.method].keywords for s in ranked if not s.method.is_baseline]
+    if counts := boards.keyword_counts(named):
+        yield boards.keywords(_subject(study.benchmark, board, study.scope.mode), counts)
 
 
 def _subject(benchmark: Benchmark, board: Board, mode: Mode) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import jinja2
 
-from assessment.figures.chart import FORMATS
+from assessment.figures.chart import FORMATS, file_stem
 from assessment.figures.drawing import draw
 from assessment.figures.glossary import GLOSSARY
 from assessment.figures.tables import Row, csv_text, latex_text
@@ -54,24 +54,26 @@ def _texts(
     study: Study, files: ChallengeFiles, origin: Origin, sections: list[contents.Section]
 ) -> Iterator[tuple[str, str]]:
     names = {**origin.names, "protocol": study.benchmark.protocol.label}
+    start = f"tables/{file_stem(*names.values())[:100]}-"
     paragraph = methods_text.sentences(study, origin.files)
     paper = [rf"\section*{{{latex_text(origin.title)}}}", r"\input{methods}"]
     for section in sections:
         paper.append(rf"\section*{{{latex_text(section.title)}}}")
         for table, about in section.tables:
             more = {**about, **({"metric": table.metric} if table.metric else {}), **names}
-            yield f"tables/{table.name}.csv", csv_text({**row, **more} for row in table.rows)
+            yield f"{start}{table.name}.csv", csv_text({**row, **more} for row in table.rows)
             yield f"tables/{table.name}.tex", table.latex()
             paper.append(rf"\input{{tables/{table.name}}}")
         paper += [rf"\includegraphics{{figures/{chart.file_stem}}}" for chart in section.charts]
     scores = ({**row, **names} for row in contents.every_score(study))
-    yield "tables/all-boards.csv", csv_text(scores)
+    yield f"{start}all-boards.csv", csv_text(scores)
     yield "methods.tex", methods_text.latex(paragraph)
     yield "references.bib", methods_text.bibtex(paragraph)
     yield "report.tex", _PAPER % "\n".join(paper)
     yield "protocol.json", study.benchmark.protocol.to_json()
     page = _PAGES.get_template("index.html").render(
         origin=origin,
+        csv_start=start,
         sections=sections,
         paragraph=methods_text.plain(paragraph),
         formats=FORMATS,

@@ -102,20 +102,24 @@ Sentence = tuple[str, Collection[Work]]  # without its full stop
 
 def sentences(study: Study, checksums: Mapping[str, str]) -> list[Sentence]:
     scope, protocol = study.scope, study.benchmark.protocol
+    is_screen = study.benchmark.is_screen
     labels = ", ".join(METRICS[metric].label for metric in study.metrics)
     weighted = [INFORMATION] * any(METRICS[metric].weighted for metric in study.metrics)
     found: list[Sentence] = [
         (f"Predictions were scored with the CAFA platform, version {__version__}", []),
-        (f"The assessment follows CAFA3, in {scope.mode} mode", [CAFA3]),
-        (protocol.summary.removesuffix("."), []),
+        (f"The mode is {scope.mode}, as CAFA defines it", [CAFA3]),
+        (f"Protocol {protocol.label}" if is_screen else protocol.summary.removesuffix("."), []),
         (f"Methods are compared by {labels}", [CAFA1, *weighted]),
     ]
     if scope.resamples:
         text = f"95% intervals are percentiles over {scope.resamples:,} resamples of the proteins"
-        found.append((f"{text}, from seed {scope.seed}, with the best threshold chosen anew", []))
+        anew = ", with the best threshold chosen anew" * any(
+            METRICS[m].curve is not None for m in study.metrics
+        )
+        found.append((f"{text}, from seed {scope.seed}{anew}", []))
     if any(one.bins for own in study.details.values() for one in own.values()):
         found.append(("The breakdowns by kind of protein follow TALE's", [TALE]))
-    if names := [method.name for method in study.teams if method.is_baseline]:
+    if names := [method.name for method in study.entrants if method.is_baseline]:
         parts = (part for part in _OF_BASELINES if part in " ".join(names).lower())
         works = dict.fromkeys(work for part in parts for work in _OF_BASELINES[part])
         found.append((f"The baselines are {', '.join(names)}", works))

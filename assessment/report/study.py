@@ -25,6 +25,13 @@ class Scope:
     seed: int = SEED
 
 
+@dataclass(frozen=True)
+class Entrant:
+    team: str = ""
+    keywords: Sequence[str] = ()
+    is_shared: bool = True  # its predictions
+
+
 @dataclass
 class Details:
     """Of a method that a board's figures show."""
@@ -45,15 +52,13 @@ class Study:
         # Those with figures and intervals. CAFA's papers give Fmax and Smin.
         self.metrics = [m for m in dict.fromkeys([self.metric, "fmax", "smin"]) if m in possible]
         self.boards = list(dict.fromkeys([*benchmark.boards, *scope.boards]))
-        self.teams: dict[Method, str] = {}
+        self.entrants: dict[Method, Entrant] = {}
         self.details: dict[Board, dict[Method, Details]] = {board: {} for board in scope.boards}
         self._standings: dict[tuple[Board, Mode, str], list[Standing]] = {}
 
-    def add(
-        self, method: Method, measurement: Measurement, team: str = "", is_shared: bool = True
-    ) -> None:
+    def add(self, method: Method, measurement: Measurement, entrant: Entrant) -> None:
         """Of methods that tie, the one added first stands first."""
-        self.teams[method] = team
+        self.entrants[method] = entrant
         results = measurement.results(self.boards, MODES, self.benchmark.metrics)
         resampled = {board: self._resampled(measurement, board) for board in self.scope.boards}
         for (board, mode), result in results.items():
@@ -64,7 +69,7 @@ class Study:
             kept = {one: found for one, found in self.details[board].items() if one in wanted}
             if method in wanted:
                 kept[method] = Details(resampled[board].get(self.metric))
-                self._analyse(measurement, board, kept[method], is_shared)
+                self._analyse(measurement, board, kept[method], entrant.is_shared)
             self.details[board] = kept
 
     def ranked(self, board: Board, mode: Mode, metric: str) -> list[Standing]:

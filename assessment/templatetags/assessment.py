@@ -81,6 +81,11 @@ def absolute(context: template.Context, name: str, *arguments: object) -> str:
 
 
 @register.simple_tag
+def runs_images() -> bool:
+    return bool(settings.REGISTRIES)
+
+
+@register.simple_tag
 def mail_state() -> str:
     return "off" if not settings.SENDS_MAIL else "held up" if mail.is_held_up() else "on"
 

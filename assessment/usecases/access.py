@@ -13,6 +13,8 @@ from assessment.models import (
     Evaluation,
     Job,
     Method,
+    Round,
+    Series,
     Submission,
     Team,
 )
@@ -62,6 +64,15 @@ def builds(user: Viewer) -> QuerySet[Build]:
     if user.is_superuser:
         return Build.objects.all()
     return Build.objects.filter(Q(challenge__in=organised(user)) | Q(challenge=None, creator=user))
+
+
+def series(user: Viewer) -> QuerySet[Series]:
+    """Those that they set up, or of which they organise a round."""
+    if not user.is_authenticated:
+        return Series.objects.none()
+    rounds = Round.objects.filter(challenge__in=organised(user))
+    own = Q(creator=user) | Q(pk__in=rounds.values("series"))
+    return Series.objects.all() if user.is_superuser else Series.objects.filter(own)
 
 
 def jobs(user: Viewer) -> QuerySet[Job]:

@@ -1,7 +1,7 @@
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
-from assessment.models import Challenge
+from assessment.models import Challenge, Series
 from assessment.scoring.terms.aspects import OVERALL
 from assessment.usecases import access
 from assessment.usecases.desk.participation import standing_methods
@@ -17,7 +17,7 @@ def home(request: HttpRequest) -> HttpResponse:
         }
         for challenge in Challenge.objects.all()
     ]
-    return render(request, "home.html", {"cards": cards})
+    return render(request, "home.html", {"cards": cards, "every_series": Series.objects.all()})
 
 
 def about(request: HttpRequest, slug: str) -> HttpResponse:

@@ -29,17 +29,20 @@ class _TooLargeError(InputError):
     pass
 
 
+def site_and_slug(address: str) -> tuple[str, str]:
+    if not (found := re.match(r"(https?://.+?)(?:/api/v1)?/challenges/([-\w]+)", address)):
+        raise InputError("Give the challenge's address, such as https://host/challenges/cafa7/.")
+    return found[1], found[2]
+
+
 class Client:
     def __init__(self, address: str, token: str) -> None:
-        if not (found := re.match(r"(https?://.+?)(?:/api/v1)?/challenges/([-\w]+)", address)):
-            raise InputError(
-                "Give the challenge's address, such as https://host/challenges/cafa7/."
-            )
+        self._site, slug = site_and_slug(address)
         if not re.fullmatch(r"[-\w]+", token.strip(), re.ASCII):
             raise InputError(
                 "That is not an API token. Copy it from your account's page, without quotes."
             )
-        self._site, self._url = found[1], f"{found[1]}/api/v1/challenges/{found[2]}/"
+        self._url = f"{self._site}/api/v1/challenges/{slug}/"
         self._session = requests.Session()
         self._session.headers["Authorization"] = f"Bearer {token.strip()}"
         # Every request here is safe to repeat.

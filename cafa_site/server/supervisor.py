@@ -17,6 +17,7 @@ from assessment.models import Queue, Worker
 from assessment.storage import disk_space
 from assessment.usecases.challenges import mailings
 from assessment.usecases.evaluations import orders
+from assessment.usecases.series import steps
 from assessment.usecases.submissions import pieces, quotas
 from cafa_site.server import broker, children
 from cafa_site.server.watchdog import Watchdog
@@ -62,6 +63,7 @@ class Supervisor:
             orders.sweep: 60,
             quotas.sweep: 3600,
             broker.prune: 60,
+            steps.advance: 3,
         }
         if self._sends_mail:
             chores[mailings.queue_due] = 10

@@ -10,11 +10,12 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from assessment.jobs import job_queue
-from assessment.models import Challenge, Event, JobState, Queue
+from assessment.models import Challenge, Event, Image, JobState, Queue
 from assessment.models.job import OPEN_STATES
 from assessment.scoring.errors import InputError
 from assessment.storage.files import local_path
 from predictors.models import KIND, BaselineRun
+from predictors.site import images
 
 if TYPE_CHECKING:
     from predictors.methods import Predictor
@@ -93,6 +94,18 @@ def queue_on_opening(
     wanted = {name: one for name, one in available().items() if every_baseline or name == "naive"}
     if possible := [name for name in wanted if not _lacking(challenge, wanted[name])]:
         queue_baselines(user, challenge, possible)
+
+
+def queue_on_round(challenge: Challenge, baselines: Sequence[str], **signal: Any) -> None:
+    wanted = {name: one for name, one in available().items() if name in baselines}
+    if possible := [name for name in wanted if not _lacking(challenge, wanted[name])]:
+        queue_baselines(None, challenge, possible)
+    for image in Image.objects.filter(team__challenge=challenge):
+        images.queue_run(image)
+
+
+def labels(**signal: Any) -> dict[str, str]:
+    return {name: one.LABEL for name, one in available().items() if name != "naive"}
 
 
 def _lacking(challenge: Challenge, predictor: "Predictor") -> str:

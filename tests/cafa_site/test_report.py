@@ -41,12 +41,12 @@ def described(monkeypatch):
 
 def test_it_compiles_and_names_stay_text(folder):
     require(shutil.which("pdflatex") and shutil.which("pdftotext"), "LaTeX and Poppler")
-    assert report(folder, "--knowledge", "LK").exit_code == 0
+    assert report(folder, "--knowledge", "LK", "--title", "ESM-α Ω Łódź ħ 中 — “x”").exit_code == 0
     out = folder / "out"
     page = (out / "index.html").read_text()
     assert "<i>" not in page and "http" not in page
     assert all((out / link).exists() for link in re.findall(r'(?:href|src)="([^#"]+)"', page))
-    with (out / "tables/all-boards.csv").open(encoding="utf-8-sig") as table:
+    with (out / "tables/challenge-cafa3-all-boards.csv").open(encoding="utf-8-sig") as table:
         assert f"'{NAME}" in {row["method"] for row in csv.DictReader(table)}
     for command in (["pdflatex", "-halt-on-error", "report"], ["bibtex", "report"]):
         subprocess.run(command, cwd=out, check=True, capture_output=True, stdin=subprocess.DEVNULL)
@@ -92,3 +92,8 @@ def test_it_replaces_an_earlier_report_and_nothing_else(folder, described):
     (folder / "out/notes.txt").write_text("mine")
     assert "holds notes.txt, which no report made" in report(folder).output
     assert (folder / "out/index.html").exists()
+
+
+def test_an_optimum_lies_inside_its_figure():
+    standing = boards.Standing(boards.Method("a", 0), 1.5, 1, 1, curve=([0, 0], [1.5, 1.5]))
+    assert boards.curves("MFO", "smin", [standing]).y.limits[1] > 1.5

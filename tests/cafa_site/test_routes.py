@@ -12,7 +12,7 @@ from django.urls import URLResolver, get_resolver, reverse
 from django.utils import timezone
 
 from assessment.jobs import monitoring
-from assessment.models import ApiToken, Build, Challenge, Evaluation, Job, Upload, Worker
+from assessment.models import ApiToken, Build, Challenge, Evaluation, Job, Series, Upload, Worker
 from assessment.usecases.challenges import mailings, paperwork, rules, teams
 from assessment.usecases.exports.orders import Basis
 from assessment.usecases.submissions import pieces
@@ -23,6 +23,7 @@ ROLES = ("anonymous", "outsider", "teammate", "other organiser", "organiser")
 PHASES = ("upcoming", "open", "closed", "revealed")
 EVERYONE, SIGNED_IN, NOBODY = set(ROLES), set(ROLES[1:]), set()
 TEAM, ORGANISER = {"teammate"}, {"organiser"}
+ORGANISERS = {"organiser", "other organiser"}
 
 
 def by_phase(*allowed):
@@ -40,13 +41,17 @@ ROUTES = {
     "get": [
         ("home about health health-all schema api-docs api-challenges api-challenge", EVERYONE),
         ("start agreement feed attachment unsubscribe api-announcements api-attachments", EVERYONE),
-        ("glossary", EVERYONE),
+        ("glossary series api-series", EVERYONE),
+        ("fetch api-fetches", ORGANISERS),
+        ("desk-series", ORGANISER),
+        ("new-series", NOBODY),
+        ("images api-images", SIGNED_IN),
         ("figure look-up protein-page term api-predictions api-term", SCORES),
         ("exports all-boards api-export", SCORES),
         ("export", REVEALED),
         ("api-method", by_phase(*[TEAM | ORGANISER] * 3, EVERYONE)),
         ("method", TEAM),
-        ("desks", ORGANISER | {"other organiser"}),
+        ("desks", ORGANISERS),
         ("desk desk-announcements desk-baselines desk-benchmark desk-settings", ORGANISER),
         ("desk-teams desk-team build build-change new-benchmark", ORGANISER),
         ("api-desk api-participation api-members api-activity", ORGANISER),
@@ -65,6 +70,10 @@ ROUTES = {
     "post": [
         ("exports api-export", REVEALED),
         ("look-up", SCORES),
+        ("fetch api-fetches", ORGANISERS),
+        ("desk-series api-image images", ORGANISER),
+        ("new-series", NOBODY),
+        ("api-images", UPLOADS),
         ("withdraw api-withdraw", TEAM | ORGANISER),
         (
             "revoke-token team-invitation team-settings team-members api-invitation",
@@ -130,7 +139,8 @@ def clients(challenge, owner, person, load, folder):
 
 
 @pytest.fixture
-def ask(challenge, clients, upload, work):
+def ask(challenge, clients, upload, work, settings):
+    settings.REGISTRIES, reference = ["localhost"], f"localhost/a@sha256:{'0' * 64}"
     owner, organiser = clients["teammate"], clients["organiser"]
     submission = upload(small.POOR)["id"]
     unreadable = upload("junk\n")["id"]
@@ -152,7 +162,12 @@ def ask(challenge, clients, upload, work):
     )
     pieces.append(piece, 0, 1, io.BytesIO(b"x").read)
     Upload.objects.update(completed=timezone.now() - pieces.GRACE)
+    image = owner.team.images.create(method="a", reference=reference)
+    Series.objects.create(
+        slug="small", creator=organiser.user, annotations=[], protocol_settings={}
+    )
     numbers = {
+        "api-image": image.pk,
         "submission submission-file withdraw api-submission api-withdraw": submission,
         "api-file delete-file": unreadable,
         "evaluation protein api-scores api-extremes api-protein": Evaluation.objects.get(
@@ -189,6 +204,10 @@ def ask(challenge, clients, upload, work):
         return {
             "api-team": {"name": "Larks", "accept": True},
             "api-join": {"accept": True},
+            "api-fetches": {"kinds": "ontology"},
+            "api-images": {"method": "b", "reference": reference},
+            "api-image": {"state": "approved"},
+            "images": {"state": "approved", "image": image.pk},
             "exports": {"kind": "report"},
             "api-announcements": {"title": "Two", "text": "Text"},
             "api-attachments": {"file": file},
@@ -244,7 +263,7 @@ def test_who_may_use_each_route(challenge, clients, ask, phase):
     if phase == "revealed":
         challenge.benchmarks.update(revealed=now, deadline=now)
     benchmark = challenge.benchmarks.get()
-    basis = Basis.of(benchmark).checksum("report")
+    basis = Basis.of(benchmark).checksum("report", ())
     benchmark.exports.create(kind="report", basis=basis, file=ContentFile(b"a", "a.zip"), size=1)
     by_name, jobs, wrong = (
         {pattern.name: pattern for pattern in patterns()},

@@ -50,6 +50,7 @@ FILES = {
     "ids": "ids.tsv",
     "example": "example.tsv",
     "identities": "identities.tsv",
+    "sources": "sources.json",
     "protocol": "protocol.json",
 }
 _ALIKE = (["tsv", "csv", "txt", "tab", "parquet"], ["fasta", "fa", "faa"])

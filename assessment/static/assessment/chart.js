@@ -49,7 +49,7 @@ function drawChart(figure, chart) {
   return plot(figure, traces, {
     // On a phone, the legend goes below the figure.
     height: isNarrow ? height + 22 * legendLines : Math.max(height, 90 + 22 * legendLines),
-    legend: isNarrow ? { x: 0, y: 0, xref: "container", yref: "container", maxheight: 1, tracegroupgap: 0 } : { x: 1.03, tracegroupgap: 2 },
+    legend: isNarrow ? { x: 0, y: 0, yref: "container", maxheight: 1, tracegroupgap: 0 } : { x: 1.03, tracegroupgap: 2 },
     showlegend: legendLines > 0,
     barmode: "overlay",
     annotations: notes,

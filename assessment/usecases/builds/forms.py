@@ -10,6 +10,7 @@ from assessment.builder.recipe import INPUTS
 from assessment.formats.text.sources import is_litter
 from assessment.models import Build, BuildFile
 from assessment.models.challenge import PLAUSIBLE_TIME
+from assessment.releases.records import ENDING
 from assessment.scoring.errors import InputError
 from assessment.scoring.protocol import PROTOCOLS, named_protocol
 from assessment.storage import store
@@ -22,7 +23,9 @@ def import_folder_choices(user: User) -> list[tuple[str, str]]:
     paths = map(Path, store("imports").listing())
     allowed = {Path("public"), Path("users", user.username)} - {Path("users")}
     own = (path for path in paths if user.is_superuser or allowed.intersection(path.parents))
-    names = sorted(str(path) for path in own if not is_litter(path.name))
+    names = sorted(
+        str(path) for path in own if not (is_litter(path.name) or path.name.endswith(ENDING))
+    )
     return [("", "or pick from the server"), *((name, name) for name in names)]
 
 

@@ -1,9 +1,12 @@
 """The jobs that build a challenge or a benchmark, and that publish it."""
 
+import json
 import tempfile
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from time import monotonic
+from typing import Any
 
 from django.core.files import File
 from django.db.models import QuerySet
@@ -13,19 +16,21 @@ from assessment.builder.build import Builder
 from assessment.builder.recipe import Recipe
 from assessment.formats.challenge.folder import ChallengeFiles, find_files
 from assessment.jobs.runner import Claim
-from assessment.models import Benchmark, Build, BuildFile, Challenge, Event, Job
+from assessment.models import Benchmark, Build, BuildFile, Challenge, Event, Job, Round
 from assessment.models.challenge import is_late
+from assessment.releases.records import Record
 from assessment.scoring.errors import InputError
 from assessment.scoring.protocol import Protocol
 from assessment.storage import store
-from assessment.storage.files import versioned
-from assessment.usecases.builds import orders, ranking
+from assessment.storage.files import local_path, versioned
+from assessment.usecases.builds import fetches, orders, ranking
 from assessment.usecases.challenges import benchmarks, folder_import, reveals, rules
 from assessment.usecases.challenges.drafts import Draft, drafted
 from assessment.usecases.evaluations.inputs import challenge_paths, stored_paths
+from assessment.usecases.series import opening
 
 # The species of a benchmark may come from t1, so they are as secret as its truth.
-_BENCHMARK_FILES = ("truth", "knowledge", "known", "terms", "ia", "taxa", "species")
+_BENCHMARK_FILES = ("truth", "knowledge", "known", "terms", "ia", "taxa", "species", "sources")
 
 
 def run_build(claim: Claim) -> None:
@@ -37,7 +42,7 @@ def run_build(claim: Claim) -> None:
             last = (stage, monotonic())
             claim.report(stage=stage, progress=done)
 
-    builder, results = Builder(_recipe(build), advance), []
+    builder, results = Builder(replace(_recipe(build), sources=_sources(build)), advance), []
     with tempfile.TemporaryDirectory() as name:
         build.preview = builder.write(folder := Path(name))
         _refuse_truth_in_training(build)
@@ -116,6 +121,8 @@ def _publish_challenge(job: Job, draft: Draft) -> Challenge:
     every_baseline = not job.arguments["only_naive"]
     folder_import.open_challenge(job.requester, draft, challenge, every_baseline=every_baseline)
     rules.set_organisers(job.requester, challenge, [build.creator] if build.creator else [])
+    if of_a_series := Round.objects.filter(build=build).first():
+        opening.open_round(of_a_series, challenge)
     return challenge
 
 
@@ -138,6 +145,15 @@ def _recipe(build: Build) -> Recipe:
     paths = {role: held[role] for role in kept if role in held} | paths
     paths |= {"t1": t1, "targets": held.get("target_list") or held["targets"]}
     return Recipe(paths, _protocol(build), t0_day, t1_day, with_electronic=False)
+
+
+def _sources(build: Build) -> dict[str, Record]:
+    """A benchmark's own, with those of its challenge that it does not replace."""
+    held = build.challenge and build.challenge.files.filter(role="sources", benchmark=None).first()
+    found: dict[str, Any] = json.loads(local_path(held.file).read_bytes()) if held else {}
+    for file in build.files.filter(is_result=False):
+        found[file.role] = file.import_path and fetches.record_of(file.import_path)
+    return {role: record for role, record in found.items() if record}
 
 
 def _path_if_present(inputs: QuerySet[BuildFile], role: str) -> Path | None:

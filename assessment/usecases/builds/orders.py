@@ -9,7 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from assessment.jobs import job_queue
-from assessment.models import Build, BuildFile, Challenge, Event, Queue
+from assessment.models import Build, BuildFile, Challenge, Event, Queue, Round
 from assessment.models.challenge import is_late
 from assessment.scoring.errors import InputError
 from assessment.storage.files import local_path, removing_files_on_error
@@ -67,6 +67,8 @@ def save_draft(user: User, draft: Build, form: BuildForm, dropped: Collection[st
     with transaction.atomic():
         if draft.pk:
             _require_state(draft, CHANGEABLE, "changed")
+            if Round.objects.filter(build=draft).exists():
+                raise InputError("The build is a round of a series, which gives it its files.")
             kept = [file.pk for role, file in form.kept.items() if role not in files]
             draft.files.exclude(pk__in=kept).delete()
             draft.jobs.all().delete()
@@ -80,7 +82,7 @@ def is_complete(draft: Build) -> bool:
 
 
 @transaction.atomic
-def begin(user: User, build: Build) -> None:
+def begin(user: User | None, build: Build) -> None:
     _require_state(build, ("draft",), "started")
     if not is_complete(build):
         raise InputError("The build's form has errors. Correct them first.")
@@ -134,7 +136,7 @@ def _require_state(build: Build, states: Collection[str], verb: str) -> None:
 
 @transaction.atomic
 def request_publication(
-    user: User,
+    user: User | None,
     build: Build,
     reveal: bool = False,
     private_truth: bool = False,

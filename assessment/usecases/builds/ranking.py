@@ -73,7 +73,9 @@ def cutoff(build: Build, private_truth: bool = False) -> datetime | None:
     if private_truth:
         return announced
     last_day = announced.date().isoformat() if announced else ""
-    if cut := origin and origin.options.get("t0_date"):
+    if released := build.options.get("public_from"):  # a series knows when its releases came
+        until = min(filter(None, [announced, datetime.fromisoformat(released)]))
+    elif cut := origin and origin.options.get("t0_date"):
         until = _end_of(cut)
     elif has_own_t0 and t0_day > last_day:  # a later round of a running assessment
         until = _end_of(t0_day)

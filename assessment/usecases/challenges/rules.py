@@ -37,7 +37,7 @@ def pending(challenge: Challenge) -> dict[str, Any]:
 
 
 @transaction.atomic
-def change(user: User, challenge: Challenge, given: Changes) -> Consequences:
+def change(user: User | None, challenge: Challenge, given: Changes) -> Consequences:
     """`protocol_settings` is a name, or some settings. Pending changes are built upon."""
     list(_open_orders(challenge).select_for_update())  # in the order in which their worker locks
     with changing(user, challenge) as consequences:
@@ -80,7 +80,7 @@ def open_now(user: User, challenge: Challenge) -> Consequences:
 
 
 @transaction.atomic
-def close_now(user: User, challenge: Challenge) -> Consequences:
+def close_now(user: User | None, challenge: Challenge) -> Consequences:
     challenge.lock()
     challenge.refresh_from_db()
     if challenge.phase != Phase.OPEN:
@@ -188,7 +188,7 @@ def _needing_a_benchmark(challenge: Challenge, changes: Changes) -> dict[str, An
     return {name: changes[name] for name in names & changes.keys()}
 
 
-def _order_benchmark(user: User, challenge: Challenge, changes: Changes) -> list[str]:
+def _order_benchmark(user: User | None, challenge: Challenge, changes: Changes) -> list[str]:
     """One job carries all that is pending, so that a change of mind leaves no benchmark behind."""
     wanted = {**pending(challenge), **changes}
     order = {name: value for name, value in wanted.items() if value != getattr(challenge, name)}

@@ -60,7 +60,7 @@ def create_team(
     try:
         with transaction.atomic():
             team = challenge.teams.create(
-                name=name, invitation=_new_invitation(), **_tidied(settings)
+                name=name, invitation=new_invitation(), **_tidied(settings)
             )
             join_team(user, team, consent)
     except IntegrityError:
@@ -145,7 +145,7 @@ def after_departure(user: User, team: Team) -> None:
         team.memberships.filter(pk=senior.pk).update(is_captain=True)
         Event.log(user, f"made {senior} the captain", team)
     if team.disqualification or team.methods.exists() or team.memberships.exists():
-        Team.objects.filter(pk=team.pk).update(invitation=_new_invitation())
+        Team.objects.filter(pk=team.pk).update(invitation=new_invitation())
     else:
         team.delete()
 
@@ -181,7 +181,7 @@ def release(user: User, membership: Membership) -> None:
 
 def renew_invitation(user: User, team: Team) -> None:
     _require_captain(user, team)
-    team.invitation = _new_invitation()
+    team.invitation = new_invitation()
     team.save(update_fields=["invitation"])
     Event.log(user, "replaced the invitation", team)
 
@@ -240,5 +240,5 @@ def _require_captain(user: User, team: Team, or_organiser: bool = False) -> None
         raise PermissionDenied("Only the team's captain may do that.")
 
 
-def _new_invitation() -> str:
+def new_invitation() -> str:
     return secrets.token_urlsafe(24)

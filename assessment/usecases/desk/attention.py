@@ -7,8 +7,9 @@ from django.conf import settings
 from django.db.models import Count
 from django.utils import timezone
 
-from assessment.models import Benchmark, Challenge, JobState, Membership, Queue, Worker
+from assessment.models import Benchmark, Challenge, Image, JobState, Membership, Queue, Worker
 from assessment.models.challenge import Phase, is_late
+from assessment.models.image import ImageState
 from assessment.models.job import OPEN_STATES
 from assessment.scoring.errors import counted
 from assessment.usecases import access, jobs, mail
@@ -27,7 +28,7 @@ _UNRANKED = {
 
 @dataclass(frozen=True)
 class Item:
-    topic: str  # jobs, teams, baselines, rules, texts or site
+    topic: str  # jobs, teams, images, baselines, rules, texts or site
     text: str
     names: list[str] = field(default_factory=list)  # the first few of what it is about
 
@@ -50,6 +51,8 @@ def needing_attention(user: access.Viewer, challenge: Challenge) -> Iterator[Ite
         text = f"{counted(len(names), 'team')} will not be ranked, since the uploads {cause}."
         yield Item("teams", text, names[:_NAMED])
     yield from _of_teams(challenge)
+    if images := Image.objects.filter(team__challenge=challenge, state=ImageState.WAITING).count():
+        yield Item("images", f"Approval is asked for {counted(images, 'image')}.")
     if not _has_strong_baseline(challenge) and challenge.files.filter(role="train_sequences"):
         yield Item("baselines", "No baseline but Naive has been run.")
     if challenge.phase != Phase.REVEALED:
@@ -70,14 +73,16 @@ def checklist(benchmark: Benchmark) -> list[Check]:
     missing, unranked = roster_of(benchmark).missing, _teams_without_a_rank(challenge, benchmark)
     reopened = challenge.teams.filter(reopened_until__gt=now)
     may_reopen = not reopening.obstacle_to_reopening(challenge)
-    running = challenge.jobs.filter(kind="baseline", state__in=OPEN_STATES)
+    running = challenge.jobs.filter(kind__in=("baseline", "container"), state__in=OPEN_STATES)
     lists = {
         "Every upload that belongs on its boards is scored.": list(map(str, missing)),
         "Every team that has uploaded has a ranked method.": [
             f"{name} (the uploads {cause})" for cause in unranked for name in unranked[cause]
         ],
         "No team is still reopened.": [team.name for team in reopened if may_reopen],
-        "No baseline is still running.": [job.arguments["baseline"] for job in running],
+        "No baseline or image is still running.": [
+            job.arguments.get("baseline", "an image") for job in running
+        ],
     }
     return [
         Check(is_late(now, benchmark.cutoff), "The cut-off has passed."),

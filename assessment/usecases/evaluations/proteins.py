@@ -50,13 +50,14 @@ class Protein:
         return predicted.take(predicted.proteins.positions([self.target]))
 
     def threshold(self, evaluation: Evaluation) -> float:
-        """That of the method's Fmax in the protein's group."""
+        """That of the method's Fmax in the protein's group or, if that has no board, the first."""
         where = {"board__aspect": self.aspect, "board__species": ALL}
-        scores = evaluation.scores.filter(mode="full", metric="fmax", **where)
-        taus = scores.order_by("pk").values_list("board__knowledge", "tau")
-        return (
-            next((tau for group, tau in taus if group == ALL or self.knowledge in group), 0) or 0.5
+        scores = evaluation.scores.filter(mode="full", metric="fmax", **where).order_by("pk")
+        taus = sorted(
+            scores.values_list("board__knowledge", "tau"),
+            key=lambda one: self.knowledge not in one[0],
         )
+        return next((tau for _, tau in taus if tau), 0.5)
 
     def outcomes(self, evaluation: Evaluation | None, tau: float) -> list[Outcome]:
         return outcomes(self.scored.ontology, self.truth, self.predicted(evaluation), tau)

@@ -15,10 +15,11 @@ from assessment.formats.text.sources import checksum
 from assessment.jobs.runner import Claim
 from assessment.models import Benchmark, Export, Submission
 from assessment.report.files import Origin, report_files
-from assessment.report.study import Scope, Study
+from assessment.report.study import Entrant, Scope, Study
 from assessment.scorer.assessment import find_boards
 from assessment.scoring.protocol import ALL
 from assessment.usecases.challenges import downloads
+from assessment.usecases.challenges.methods import facts_by_submission
 from assessment.usecases.evaluations.inputs import load_as_published, measure
 from assessment.usecases.exports import orders
 from assessment.usecases.exports.orders import Basis
@@ -32,7 +33,9 @@ def make_export(claim: Claim) -> None:
     made = None
     if not orders.obstacle_to(basis, kind):
         top, members = orders.file_name(benchmark, kind), _report(claim, basis)
-        made = Export(benchmark=benchmark, kind=kind, basis=basis.checksum(kind))
+        made = Export(benchmark=benchmark, kind=kind)
+        made.submissions = [one.submission for one in basis.ranked]
+        made.basis = basis.checksum(kind, made.submissions)
         with tempfile.TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as scratch:
             path = Path(scratch, f"{top}.zip")
             _pack(path, top, _archive(basis, members) if kind == "archive" else members)
@@ -50,13 +53,15 @@ def _report(claim: Claim, basis: Basis) -> Members:
     boards = find_boards(loaded.benchmark, None, ALL)
     scope = Scope(boards, resamples=basis.ranked[0].resample_count)
     study, checksums = Study(loaded.benchmark, loaded.background, scope), {}
+    facts = facts_by_submission(one.submission for one in basis.ranked)
     for done, one in enumerate(basis.ranked):
         _progress(claim, "Scoring the methods")(done, len(basis.ranked))
         submission, is_shared = (
             Submission.objects.get(pk=one.submission),
             one.submission in basis.shared,
         )
-        study.add(one.drawn, measure(submission, loaded.benchmark), one.team_name, is_shared)
+        entrant = Entrant(one.team_name, facts[one.submission]["keywords"], is_shared)
+        study.add(one.drawn, measure(submission, loaded.benchmark), entrant)
         checksums[one.label] = submission.sha256
     names = {"challenge": benchmark.challenge.slug, "benchmark": benchmark.number}
     origin = Origin(basis.title, names, basis.files, checksums)

@@ -1,5 +1,6 @@
 """Whether a benchmark's report or archive is ready, and ordering one that is not."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from hashlib import sha256
 
@@ -20,7 +21,7 @@ _AFTER_BUILDS = 1
 
 @dataclass(frozen=True)
 class Basis:
-    """What the public may know of a benchmark's ranked methods. Later uploads change nothing."""
+    """What the public may know of a benchmark's ranked methods."""
 
     benchmark: Benchmark
     ranked: list[Listing]  # the earliest first, which wins a tie
@@ -43,12 +44,18 @@ class Basis:
         name = f": {benchmark.name}" if benchmark.name else ""
         return f"{benchmark.challenge.title}, benchmark {benchmark.number}{name}"
 
-    def checksum(self, kind: str) -> str:
-        methods = [(one.evaluation, one.drawn, one.team_name) for one in self.ranked]
-        facts: list[object] = [self.title, self.benchmark.challenge.slug, methods, self.shared]
-        # An archive outlasts a new release of the platform, whose version its report would name.
-        of_archive = (self.benchmark.licence, self.benchmark.challenge.organised_by)
-        facts += [self.files, __version__ if kind == "report" else of_archive]
+    def checksum(self, kind: str, held: Collection[int]) -> str:
+        """A report follows every change. An archive, which `held` these submissions, stays as it
+        is unless something in it must be taken back.
+        """
+        facts: list[object]
+        if kind == "report":
+            facts = [(one.evaluation, one.drawn, one.team_name) for one in self.ranked]
+            facts += [self.title, self.shared, self.files, __version__]
+        else:
+            own = (one for one in self.ranked if one.submission in held)
+            facts = [(one.submission, one.method_name, one.team_name) for one in own]
+            facts += [[one for one in self.shared if one in held], self.benchmark.licence]
         return sha256(repr(facts).encode()).hexdigest()
 
 
@@ -77,14 +84,17 @@ def state_of(benchmark: Benchmark, kind: str) -> State:
         kind="export", arguments__benchmark=benchmark.pk, arguments__kind=kind
     )
     owed = jobs.filter(state__in=(*OPEN_STATES, JobState.FAILED), is_dismissed=False).last()
-    ready = benchmark.exports.filter(kind=kind, basis=basis.checksum(kind)).first()
-    obstacle = obstacle_to(basis, kind)
-    return State(kind, name, obstacle, None if obstacle else ready, owed)
+    made = benchmark.exports.filter(kind=kind).first()
+    if made and benchmark.is_revealed and made.basis == basis.checksum(kind, made.submissions):
+        return State(kind, name, "", made, None)
+    return State(kind, name, obstacle_to(basis, kind), None, owed)
 
 
 def obstacle_to(basis: Basis, kind: str) -> str:
     if not basis.benchmark.is_revealed:
         return f"A benchmark has no {kind} before it is revealed."
+    if any(one.is_waiting for one in roster_of(basis.benchmark).missing):
+        return "Some methods are still being scored."
     if not basis.ranked:
         return "No method is ranked on this benchmark."
     if kind == "archive" and not basis.benchmark.licence:

@@ -12,8 +12,6 @@ from assessment.usecases.leaderboards import comparisons, figures, history
 from assessment.usecases.leaderboards.ranking import Entry
 from assessment.usecases.leaderboards.selection import Selection
 
-KEYWORDS_SHOWN = 25
-
 
 def bars(selection: Selection, entries: Sequence[Entry]) -> Iterator[Chart]:
     shown = [e for e in comparisons.in_figure(selection, entries) if e.score.value is not None]
@@ -49,8 +47,8 @@ def analysed(selection: Selection, entries: Sequence[Entry]) -> Iterator[Chart]:
     stored = Profile.objects.filter(benchmark=selection.benchmark).values_list("sets", flat=True)
     wanted = selection.board.aspect
     yield from sets.charts([s for own in stored for s in own if wanted in (s["aspect"], OVERALL)])
-    if named := figures.keywords(entries)[:KEYWORDS_SHOWN]:
-        yield boards.keywords(about, [(n["keyword"], n["methods"], n["top_ten"]) for n in named])
+    if counts := figures.keywords(entries):
+        yield boards.keywords(about, counts)
 
 
 def ranks(

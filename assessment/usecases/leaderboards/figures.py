@@ -1,12 +1,11 @@
 """The data behind a leaderboard's other figures: keywords, and TALE's analyses."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django.db.models.fields.json import KeyTransform
 
-from assessment.figures.boards import TOP
+from assessment.figures.boards import keyword_counts
 from assessment.models import Analysis, Benchmark, Evaluation
 from assessment.models.bulk import one_of
 from assessment.scoring.terms.aspects import OVERALL
@@ -25,19 +24,10 @@ def on_page(selection: Selection, entries: Sequence[Entry], rows: Iterable[Entry
     return list({e.score.pk: e for e in (*rows, *in_figure(selection, entries))}.values())
 
 
-def keywords(entries: Sequence[Entry]) -> list[Row]:
-    """How many of the ranked methods name each, and how many of the ten best."""
-    ranked = [e for e in entries if e.rank and not e.listing.is_baseline]
-    found = facts_by_submission(entry.listing.submission for entry in ranked)
-    words_of = [
-        {word.casefold() for word in facts["keywords"]}
-        for facts in (found[e.listing.submission] for e in ranked)
-    ]
-    overall, best = (
-        Counter(w for words in part for w in words) for part in (words_of, words_of[:TOP])
-    )
-    order = sorted(overall, key=lambda word: (-overall[word], word))
-    return [{"keyword": word, "methods": overall[word], "top_ten": best[word]} for word in order]
+def keywords(entries: Sequence[Entry]) -> list[tuple[str, int, int]]:
+    ranked = [e.listing.submission for e in entries if e.rank and not e.listing.is_baseline]
+    found = facts_by_submission(ranked)
+    return keyword_counts([found[submission]["keywords"] for submission in ranked])
 
 
 def analysed(

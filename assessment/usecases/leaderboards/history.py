@@ -1,5 +1,6 @@
 """Follow each method's rank across a challenge's benchmarks."""
 
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 
 from assessment.models import Benchmark
@@ -31,25 +32,32 @@ class MethodHistory:
 def history(selection: Selection) -> tuple[list[Selection], list[MethodHistory]]:
     """The same board on each benchmark that has it, oldest first, and the methods, best first."""
     columns = list(filter(None, (_same_board(selection, b) for b in selection.benchmarks[::-1])))
+    listed = selection.roster.listed.values()
+    chosen = {one.method for one in listed if str(one.submission) in selection.chosen}
+    found = across(columns, lambda listing: listing.method)
+    return columns, [one for one in found if one.listing.method in chosen or not selection.chosen]
+
+
+def across(
+    columns: Sequence[Selection], identity: Callable[[Listing], Hashable]
+) -> list[MethodHistory]:
+    """`identity` says which entries of different boards are the same method."""
     boards = []
     for column in columns:
         # A method's ranked entry goes before its post hoc one.
         entries = sorted(
             ranking.ranked_entries(column), key=lambda entry: entry.listing.is_post_hoc
         )
-        boards.append(by_method := dict[int, ranking.Entry]())
+        boards.append(by_method := dict[Hashable, ranking.Entry]())
         for entry in entries:
-            by_method.setdefault(entry.listing.method, entry)
-    latest: dict[int, Listing] = {}
+            by_method.setdefault(identity(entry.listing), entry)
+    latest: dict[Hashable, Listing] = {}
     for board in boards[::-1]:
         for method, entry in board.items():
             latest.setdefault(method, entry.listing)
-    listed = selection.roster.listed.values()
-    chosen = {one.method for one in listed if str(one.submission) in selection.chosen}
-    return columns, [
+    return [
         MethodHistory(listing, [board.get(method) for board in boards])
         for method, listing in latest.items()
-        if method in chosen or not selection.chosen
     ]
 
 

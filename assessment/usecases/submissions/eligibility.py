@@ -62,8 +62,14 @@ def choose_finals(
 @transaction.atomic
 def withdraw(user: User, submission: Submission) -> None:
     """It leaves every board, for good. Its file and its place in the quota are kept."""
-    submission.method.team.lock()  # a worker may be splitting it into its models
-    if Submission.objects.filter(pk=submission.pk, withdrawn=None).update(withdrawn=timezone.now()):
+    (team := submission.method.team).lock()  # a worker may be splitting it into its models
+    team.refresh_from_db(fields=["reopened_until"])
+    is_excused = reopening.applies(team, now := timezone.now())
+    times = {
+        "withdrawn": now,
+        "withdrawal_excused_to": team.challenge.deadline if is_excused else None,
+    }
+    if Submission.objects.filter(pk=submission.pk, withdrawn=None).update(**times):
         Event.log(user, f"withdrew {submission}", submission.method.team)
     submission.refresh_from_db()
 

@@ -36,6 +36,7 @@ class Candidate(NamedTuple):
     excuse: str
     place_in_upload: int
     withdrawn: datetime | None
+    withdrawal_excused_to: datetime | None
     state: str
     variant: str
     is_from_organisers: bool
@@ -88,7 +89,8 @@ def decide(
     for upload in sorted(uploads, key=_precedence, reverse=True):
         received = upload.excused_to or upload.received
         is_post_hoc = not upload.is_from_organisers and is_late(received, cutoff)
-        if upload.withdrawn and (is_post_hoc or not is_late(upload.withdrawn, cutoff)):
+        withdrawn = upload.withdrawal_excused_to or upload.withdrawn
+        if withdrawn and (is_post_hoc or not is_late(withdrawn, cutoff)):
             found[upload] = Standing.WITHDRAWN
             continue
         if (upload.method, is_post_hoc) in seen:

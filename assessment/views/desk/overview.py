@@ -22,11 +22,12 @@ def desks(request: HttpRequest) -> HttpResponse:
     if not access.has_desk(user := request.user):
         raise PermissionDenied
     challenges, may_create = list(access.organised(user)), access.may_create_challenges(user)
-    if len(challenges) == 1 and not may_create:
+    if len(challenges) == 1 and not may_create and not access.series(user):
         return redirect("desk", challenges[0].slug)
     context = {
         "cards": [(one, timeline_of(one), participation.totals(one)) for one in challenges],
-        "builds": access.builds(user).filter(challenge=None),
+        "builds": access.builds(user).filter(challenge=None, round=None),
+        "every_series": access.series(user),
         "may_create": may_create,
     }
     return render(request, "desk/desks.html", context)

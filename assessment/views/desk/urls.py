@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from assessment.views.desk import builds, overview, publishing, settings, teams
+from assessment.views.desk import builds, overview, publishing, series, settings, teams
 
 _OF_A_CHALLENGE = [
     path("", overview.desk, name="desk"),
@@ -14,6 +14,9 @@ _OF_A_CHALLENGE = [
 
 urlpatterns = [
     path("desk/", overview.desks, name="desks"),
+    path("desk/fetch/", series.fetch, name="fetch"),
+    path("desk/new-series/", series.series, name="new-series"),
+    path("desk/series/<slug:slug>/", series.series, name="desk-series"),
     path("desk/builds/new/", builds.new, name="new-challenge"),
     path("desk/builds/<int:pk>/", builds.build, name="build"),
     path("desk/builds/<int:pk>/change/", builds.change, name="build-change"),

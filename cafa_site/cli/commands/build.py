@@ -13,6 +13,7 @@ from assessment.builder.preview import Preview, annotations_per_species
 from assessment.builder.recipe import INPUTS, Recipe
 from assessment.builder.sieve import Step
 from assessment.formats.text.column_choice import RELEASE_ROLES, parse_columns
+from assessment.releases.records import record_of
 from assessment.scoring.errors import InputError, counted
 from assessment.scoring.protocol import named_protocol
 from assessment.scoring.terms.aspects import aspect_label
@@ -64,7 +65,9 @@ def command(
     elif t1_date and "t1" not in paths:
         raise InputError("To split one release, give --t0 as well as --t1.")
     protocol = changed_protocol(named_protocol(options["protocol"] or "cafa3"), options["settings"])
-    recipe = Recipe(paths, protocol, t0_date and t0_date.date(), t1_date and t1_date.date())
+    sources = {role: record for role, path in paths.items() if (record := record_of(path))}
+    days = (t0_date and t0_date.date(), t1_date and t1_date.date())
+    recipe = Recipe(paths, protocol, *days, sources=sources)
     choice = parse_columns(options["columns"], RELEASE_ROLES)
     with (
         replacing(out.resolve()) if out else tempfile.TemporaryDirectory() as draft,

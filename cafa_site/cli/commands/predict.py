@@ -10,8 +10,10 @@ import click
 from rich import progress as bars
 from rich.console import Console
 
+from assessment.formats.challenge.folder import ChallengeFiles
 from assessment.scoring.errors import InputError, counted
 from assessment.scoring.terms.aspects import aspect_label
+from cafa_site.cli.commands.predict_container import run_image
 from cafa_site.cli.folders import open_challenge
 from cafa_site.cli.options import FILE, FOLDER, parse_settings, set_option
 from cafa_site.cli.output import print_json, warn_of_findings
@@ -28,7 +30,7 @@ _FACTS: dict[str, Callable[[Any], str]] = {
 
 
 @click.command("predict")
-@click.argument("method", type=click.Choice(methods.names(), case_sensitive=False))
+@click.argument("method", type=click.Choice([*methods.names(), "container"], case_sensitive=False))
 @click.argument("folder", type=FOLDER)
 @click.option(
     "--out",
@@ -45,26 +47,38 @@ _FACTS: dict[str, Callable[[Any], str]] = {
     help="Keep models, checkpoints and searches in this folder, and reuse those that it has.",
 )
 @click.option("--fasta", type=FILE, help="Predict these sequences, not the folder's targets.")
-@click.option("--gpu", is_flag=True, help="Refuse to run a network on the CPU.")
+@click.option("--image", help="For the method container: the image to run, as a site would.")
+@click.option(
+    "--gpu", is_flag=True, help="Refuse to run a network on the CPU. Give an image the GPUs."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print versions and tuned values as JSON.")
 def command(method: str, folder: Path, out: Path, **options: Any) -> None:
-    """Run a baseline on a challenge folder's t0 data.
+    """Run a baseline, or a container image, on a challenge folder's t0 data.
 
     With --model, a run that was stopped resumes when the command is repeated. With --model and
     --fasta, and neither --profile nor --set, the model that was trained last is applied as it is.
     """
-    predictor = methods.find(method)
-    require_installed(predictor.missing())
-    if options["profile"] and not predictor.PROFILES:
-        raise InputError(f"{predictor.LABEL} has no profiles. Leave out --profile.")
     if not out.parent.is_dir():  # Say so before hours of training.
         raise InputError(f"There is no folder {out.parent} to write {out.name} in. Make it first.")
-    if options["gpu"]:
-        neural.require_gpu()
     files = open_challenge(folder)
     if options["fasta"]:
         files.paths["targets"] = options["fasta"]
         files.paths.pop("target_list", None)
+    if method == "container":
+        run_image(files, out, options)
+    elif options["image"]:
+        raise InputError("--image goes with the method container.")
+    else:
+        _run_baseline(method, files, out, options)
+
+
+def _run_baseline(method: str, files: ChallengeFiles, out: Path, options: dict[str, Any]) -> None:
+    predictor = methods.find(method)
+    require_installed(predictor.missing())
+    if options["profile"] and not predictor.PROFILES:
+        raise InputError(f"{predictor.LABEL} has no profiles. Leave out --profile.")
+    if options["gpu"]:
+        neural.require_gpu()
     model, settings = options["model"], parse_settings(options["settings"])
     is_applying = bool(options["fasta"]) or "train_terms" not in files.paths
     with (

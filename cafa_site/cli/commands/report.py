@@ -14,7 +14,7 @@ from assessment.formats.challenge.folder import ChallengeFiles
 from assessment.formats.text.sources import checksum
 from assessment.formats.writing import write_table
 from assessment.report.files import Origin, report_files
-from assessment.report.study import Scope, Study
+from assessment.report.study import Entrant, Scope, Study
 from assessment.scorer import Scorer
 from assessment.scorer.assessment import find_boards
 from assessment.scoring.errors import InputError, counted
@@ -24,7 +24,7 @@ from cafa_site.cli.options import FILE_OR_FOLDER, FOLDER, benchmark_options
 from cafa_site.cli.output import counting, print_json
 from predictors import methods as baselines
 
-_LIST = "files.txt"  # of a report, by which it is known when it is to be replaced
+_LIST = ".cafa-report"  # its files, which alone a later report may replace
 _NAMING = ("method", "against", "baseline")
 
 
@@ -77,7 +77,7 @@ def command(folder: Path, predictions: Path, out: Path, **options: Any) -> None:
     if options["as_json"]:
         print_json({"page": str(out / "index.html"), "figures": figures})
     else:
-        made = f"{counted(figures, 'figure')} of {counted(len(study.teams), 'method')}"
+        made = f"{counted(figures, 'figure')} of {counted(len(study.entrants), 'method')}"
         click.echo(f"Made {made}. Open {out / 'index.html'}.")
 
 
@@ -106,8 +106,10 @@ def _studied(
             show(done, len(paths))
             for name, assessment in methods_in(scorer, path, stem, options["columns"]):
                 is_baseline = name in options["baseline"] or _plain(name) in built_in
-                study.add(Method(name, len(study.teams), is_baseline), assessment.measurement)
-    names = [method.name for method in study.teams]
+                method = Method(name, len(study.entrants), is_baseline)
+                entrant = Entrant(keywords=assessment.report.keywords)
+                study.add(method, assessment.measurement, entrant)
+    names = [method.name for method in study.entrants]
     if unknown := {name for option in _NAMING for name in options[option]} - set(names):
         raise InputError(f"There is no method “{min(unknown)}”. Use {', '.join(names)}.")
     return study

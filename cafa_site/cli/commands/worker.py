@@ -10,6 +10,7 @@ from cafa_site.cli.site import open_site
 from predictors import neural
 
 QUEUES = ("scoring", "analysis", "building", "training")
+CONTAINERS = "containers"
 
 concurrency_option = click.option(
     "--concurrency",
@@ -30,10 +31,10 @@ def concurrency_of_queues(queues: Iterable[str], concurrency: int) -> dict[str, 
     "--queue",
     "queues",
     multiple=True,
-    type=click.Choice(QUEUES),
+    type=click.Choice([*QUEUES, CONTAINERS]),
     default=QUEUES,
     envvar="CAFA_QUEUES",
-    help="Take jobs from this queue alone.  [default: all]",
+    help="Take jobs from this queue alone.  [default: all but containers]",
 )
 @concurrency_option
 @click.option("--gpu", is_flag=True, help="Refuse to start, or to train, without a GPU that works.")
@@ -45,10 +46,14 @@ def command(queues: tuple[str, ...], concurrency: int, gpu: bool, check: bool) -
         from assessment.models import Worker
 
         here = Worker.present().filter(name__startswith=f"{socket.gethostname()}:")
-        if not here.filter(queue__in=QUEUES).exists():
+        if not here.filter(queue__in=[*QUEUES, CONTAINERS]).exists():
             raise click.ClickException("No worker on this machine has reported lately.")
         click.echo("A worker runs on this machine.")
         return
+    if CONTAINERS in queues:
+        from predictors.containers.engine import Engine
+
+        Engine.find().require_limits()
     if gpu:
         click.echo(f"Training on: {_required_gpu()}")
     from cafa_site.server import supervisor

@@ -6,7 +6,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from assessment.models import Export, Job
+from assessment.models import Challenge, Export, Job
 from assessment.usecases.challenges import teams
 from tests import small
 
@@ -41,7 +41,7 @@ def rows_of(content):
 
 def test_a_reports_numbers_are_those_of_the_boards(upload, client, made):
     upload(small.POOR, "poor"), upload(small.PERFECT, "best")
-    report = rows_of(made("report")["tables/all-boards.csv"])
+    report = rows_of(made("report")["tables/small-1-cafa3-modified-all-boards.csv"])
     boards = rows_of(client.get("/challenges/small/benchmarks/1/boards.csv").getvalue())
     key = ("aspect", "knowledge", "species", "mode", "metric", "method")
     listed = {tuple(row[name] for name in key): row for row in boards if row["value"]}
@@ -84,3 +84,13 @@ def test_an_archive_is_frozen_and_checks_itself(upload, challenge, made):
     citation = dict(line.split(": ", 1) for line in files["CITATION.cff"].decode().splitlines())
     assert json.loads(citation["license"]) == "CC-BY-4.0"
     assert {"bundle/truth.tsv", "report/index.html"} < set(files)
+
+
+def test_an_archive_outlasts_later_baselines_and_a_new_title(upload, challenge, client, made, work):
+    upload(small.POOR)
+    challenge.benchmarks.update(licence="CC-BY-4.0")
+    files, _ = made("archive"), made("report")
+    upload(small.PERFECT, "later")
+    Challenge.objects.update(title="Corrected")
+    assert client.get(f"{API}exports/report/").json()["state"] == "absent"
+    assert made("archive") == files

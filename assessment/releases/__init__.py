@@ -1,0 +1,1 @@
+"""Fetch ontologies, annotations, sequences and the taxonomy from their providers."""

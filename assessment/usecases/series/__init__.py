@@ -1,0 +1,1 @@
+"""Series: challenges that open and are assessed by themselves, release by release."""
