@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -109,6 +110,7 @@ def providers(tmp_path, monkeypatch):
         for name, url in providers.variables.items():
             monkeypatch.setenv(name, url)
         yield providers
+    shutil.rmtree(Path(os.environ["CAFA_HOME"], "import/public/releases"), ignore_errors=True)
 
 
 @pytest.fixture

@@ -65,7 +65,7 @@ class Providers:
         (path := self.root / name).parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
         if day:
-            os.utime(path, [datetime.fromisoformat(day).replace(tzinfo=UTC).timestamp()] * 2)
+            os.utime(path, (datetime.fromisoformat(day).replace(tzinfo=UTC).timestamp(),) * 2)
 
     def sequences(self, text):
         path = "UNIPROT/current_release/knowledgebase/complete/uniprot_sprot.fasta.gz"

@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import shutil
 import subprocess
 from collections.abc import Iterator
@@ -15,10 +16,10 @@ from assessment.formats.text.limits import GB
 from assessment.scoring.errors import InputError
 
 DATA, OUTPUT = "/app/data", "/app/output"
-_NOBODY = 65534
+_NOBODY, _PLENTY = 65534, 32768
 # It outlives its parent, and is no descendant, which a watchdog would kill too. When the pipe
 # closes, for whatever reason, it removes the container. The second time is for one being created.
-_GUARD = '(read -r _ <&3; "$0" rm -f "$@"; sleep 3; "$0" rm -f "$@") 3<&0 &'
+_GUARD = 'exec 3<&0; (read -r _ <&3; "$0" rm -f "$@"; sleep 3; "$0" rm -f "$@") &'
 
 
 @dataclass(frozen=True)
@@ -119,6 +120,7 @@ class Engine:
             *("--security-opt=no-new-privileges", "--no-healthcheck", "--log-driver=none"),
             *(f"--memory={memory}", f"--memory-swap={memory}", f"--pids-limit={limits.processes}"),
             *(f"--ulimit=fsize={largest}:{largest}", "--ulimit=core=0:0"),
+            *(f"--ulimit={name}={most}:{most}" for name, most in _within_reach()),
             *("--tmpfs=/tmp:rw,exec,mode=1777", "--shm-size=1g", "--env=HOME=/tmp"),
             *(f"--volume={folder}/data:{DATA}:ro,z", f"--volume={folder}/output:{OUTPUT}:z"),
         ]
@@ -128,3 +130,10 @@ class Engine:
         options += [f"--timeout={round(60 * limits.minutes) + 60}", "--http-proxy=false"]
         options += ["--image-volume=ignore", *["--userns=keep-id"] * bool(os.getuid())]
         return options + ["--device=nvidia.com/gpu=all"] * limits.has_gpu
+
+
+def _within_reach() -> Iterator[tuple[str, int]]:
+    """Given any ulimit, Podman asks for a million of these, which a machine may refuse."""
+    for name, kind in (("nofile", resource.RLIMIT_NOFILE), ("nproc", resource.RLIMIT_NPROC)):
+        _, most = resource.getrlimit(kind)
+        yield name, most if 0 < most < _PLENTY else _PLENTY

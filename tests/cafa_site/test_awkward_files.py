@@ -95,7 +95,7 @@ def test_kaggles_folder_and_taxon_list_by_command(awkward, folder):
     shutil.copyfile(awkward / "kaggle/Test/testsuperset-taxon-list.tsv", folder / "species.tsv")
     assert scores(folder, run, *human) == clean
     assert scores(awkward / "kaggle", run, awkward / "truth.tsv", *human) == scores(
-        folder, run, "--protocol", "cafa5", "--ia", awkward / "kaggle/IA.tsv", *human
+        folder, run, "--protocol", "cafa6", "--ia", awkward / "kaggle/IA.tsv", *human
     )
 
 

@@ -1,5 +1,4 @@
 import tempfile
-import time
 
 import psutil
 import pytest
@@ -39,9 +38,7 @@ def test_an_image_sees_t0_alone(run):
     )
     assert done.exit_code == 0, done.output
     lines = done.stderr.splitlines()
-    assert "user 0" not in lines and {"net lo", "truth."} & {
-        line.replace("truth .", "truth.") for line in lines
-    } == {"net lo", "truth."}
+    assert "user 0" not in lines and {"net lo", "truth ."} < set(lines)
     assert "data annotations.gaf ontology.obo query.fasta train.fasta" in lines
     assert done.stderr.count("Read-only file system") == 2
     assert {line.split("\t")[1] for line in lines if "\tEXP\t" in line} == {"P1", "P2", "P3", "P4"}
@@ -97,7 +94,8 @@ def test_a_site_runs_approved_images_and_leaves_none_running(pack, folder, tmp_p
             return team.get(f"{api}/images/").json()[0]
 
         approved("in time", pack(f"echo hello; {PREDICT}"))
-        eventually(lambda: newest()["submission"])
+        eventually(lambda: newest()["run"] in ("done", "failed"))
+        assert newest()["submission"], newest()
         assert newest()["log"] == "hello\n"
         chief.post(f"{api}/benchmarks/1/reveal/").raise_for_status()
         approved("late", pack(PREDICT))
@@ -105,16 +103,17 @@ def test_a_site_runs_approved_images_and_leaves_none_running(pack, folder, tmp_p
         assert (rows["in time"]["unranked"], rows["late"]["unranked"]) == (None, "post_hoc")
         assert rows["in time"]["value"] == pytest.approx(small.POOR_FMAX)
 
-        def kill_its_process():
+        def retire(url):
+            team.post(url, {"state": "retired"})
+
+        def kill_its_process(url):
             family = psutil.Process(worker.process.pid).children(recursive=True)
             next(one for one in family if "--attach" in one.cmdline()).parent().kill()
-            team.post(url, {"state": "retired"})  # or it would be tried again
+            retire(url)  # or it would be tried again
 
-        for stop in (lambda: team.post(url, {"state": "retired"}), kill_its_process, worker.kill):
+        for stop in (retire, kill_its_process, lambda url: worker.kill()):
             url = approved("endless", image := pack("echo up; sleep 100"))
             eventually(lambda: newest()["log"])
             assert containers_of(image)
-            started = time.monotonic()
-            stop()
-            eventually(lambda image=image: not containers_of(image))
-            assert time.monotonic() - started < 60
+            stop(url)
+            eventually(lambda image=image: not containers_of(image), 60)

@@ -22,10 +22,10 @@ def test_three_rounds_need_no_step_but_the_reveals(providers, shared_data, tmp_p
     with gzip.open(shared_data / "gaf/dictyostelium-2022.gaf.gz", "rt") as file:
         rows = [line.split("\t") for line in file if line[0] != "!"]
     (targets := tmp_path / "targets.txt").write_text("\n".join({row[1] for row in rows}))
-    site = Site(tmp_path / "home", **providers.variables, CAFA_LEASE_SECONDS="3")
+    site = Site(tmp_path / "home", **providers.variables)
 
     def sql(statement):
-        with closing(sqlite3.connect(site.home / "cafa.sqlite3", 30, isolation_level=None)) as db:
+        with closing(sqlite3.connect(site.home / "db.sqlite3", 30, isolation_level=None)) as db:
             return db.execute(statement).fetchall()
 
     def come(number):
@@ -41,12 +41,16 @@ def test_three_rounds_need_no_step_but_the_reveals(providers, shared_data, tmp_p
             assert time.monotonic() < end, kind
             time.sleep(0.01)
         site.server.kill()
+        # Its leases would take most of a minute to lapse, which the fault tests wait for.
+        sql(
+            "UPDATE assessment_job SET lease_until = created, not_before = created WHERE state = 'running'"
+        )
         site.server.start()
 
     with site.serving("--concurrency", "1"):
         providers.breaks = [lambda: None]
         come(0)
-        sign_in(page, site, "admin", site.password)
+        sign_in(page, site, "admin", site.password, "/desk/")
         page.get_by_role("link", name="Set up a series").click()
         page.get_by_label("Title").fill("Dicty")
         page.get_by_label("Slug").fill("dicty")
@@ -83,7 +87,7 @@ def test_three_rounds_need_no_step_but_the_reveals(providers, shared_data, tmp_p
             page.goto(f"{site.url}/desk/series/dicty/")
             page.get_by_role("link", name="Check and reveal it").first.click()
             page.get_by_role("button", name="Reveal now").click()
-            page.get_by_role("button", name="Confirm").click()
+            page.get_by_role("button", name="Yes, go ahead").click()
             expect(page.get_by_text("It was revealed on")).to_be_visible()
         # The first round's t0 and its last truth are those of the data's own table.
         assert site.board("dicty-1")["proteins"] == 207

@@ -5,11 +5,13 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.utils import timezone
 
 from assessment.models import Event, Method, Submission
 from assessment.models.bulk import one_of
 from assessment.models.team import KEYWORDS
 from assessment.scoring.errors import InputError
+from assessment.usecases.challenges import cutoffs
 from assessment.usecases.text import one_line, without_controls
 
 FIELDS = ("description", "keywords", "code_url", "paper")
@@ -27,10 +29,24 @@ def describe(user: User, method: Method, **changes: Any) -> None:
     changes = {name: value for name, value in changes.items() if value != getattr(method, name)}
     if changes.get("description") == "" and method.team.challenge.needs_descriptions:
         raise InputError("Methods need a description here, so change it instead of removing it.")
+    if "description" in changes and not method.description and _has_missed_its_rank(method):
+        raise InputError(
+            "The scores are revealed, so it is too late for the description that this method "
+            "needed for a rank."
+        )
     if changes:
         vars(method).update(changes)
         method.save(update_fields=list(changes))
         Event.log(user, f"changed the {', '.join(changes)} of “{method}”", method.team)
+
+
+def _has_missed_its_rank(method: Method) -> bool:
+    """Or a team could look at its scores, and then decide whether to be ranked."""
+    challenge = method.team.challenge
+    reveal = cutoffs.first_reveal(challenge)
+    if not (challenge.needs_descriptions and reveal and reveal <= timezone.now()):
+        return False
+    return method.submissions.filter(received__lte=reveal, is_from_organisers=False).exists()
 
 
 def own_facts(method: Method) -> Facts:

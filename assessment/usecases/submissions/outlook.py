@@ -58,7 +58,7 @@ class Outlook:
                 most = self._challenge.final_methods
                 return f"takes no rank, since it is not among the final methods (at most {most})."
             case Standing.UNDESCRIBED:
-                return "has a final place, and takes a rank once its method has a description."
+                return "has a final place, but no rank unless it is described before the reveal."
             case Standing.POST_HOC:
                 return f"takes no rank, since it arrived after {limit}. It is shown as post hoc."
             case Standing.REPLACED:

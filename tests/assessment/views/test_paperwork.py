@@ -8,7 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.utils import timezone
 
-from assessment.models import Challenge, Membership, Team
+from assessment.models import Benchmark, Challenge, Membership, Team
 from assessment.usecases import text
 from assessment.usecases.challenges import mailings, teams
 from tests import small
@@ -132,7 +132,10 @@ def test_a_required_description_holds_back_the_rank_but_not_the_place(
     assert "from ranked to not described" in question.json()["moves"][0]
     patch(organiser, f"{API}rules/", needs_descriptions=True, confirm=True)
     assert [board()[name]["unranked"] for name in ("first", "last")] == ["not_final", "undescribed"]
+    assert "too late" in patch(owner, last["method_url"], description="Now.").text
+    Benchmark.objects.update(revealed=None)
     Form(owner, last["method_url"].partition("/api/v1")[2]).send(description="Now.")
+    Benchmark.objects.update(revealed=timezone.now())
     assert board()["last"]["rank"] and board()["Naive"]["rank"]
     assert patch(owner, last["method_url"], description=" ").status_code == 400
 
