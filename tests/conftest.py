@@ -24,6 +24,7 @@ os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 LONGEST = (
     "test_at_scale",
     "test_deployment",
+    "test_series",
     "test_one_machine",
     "test_ranking_machine",
     "test_careless",

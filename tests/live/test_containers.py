@@ -108,7 +108,7 @@ def test_a_site_runs_approved_images_and_leaves_none_running(pack, folder, tmp_p
 
         def kill_its_process(url):
             family = psutil.Process(worker.process.pid).children(recursive=True)
-            next(one for one in family if "--attach" in one.cmdline()).parent().kill()
+            next(one for one in family if one.name() == "podman").parent().kill()
             retire(url)  # or it would be tried again
 
         for stop in (retire, kill_its_process, lambda url: worker.kill()):

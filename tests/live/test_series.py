@@ -14,6 +14,7 @@ from tests.live.browsing import sign_in
 from tests.live.servers import Site, eventually
 
 YEARS = ("2013", "2017", "2022")
+UNFINISHED = "SELECT 1 FROM assessment_assessing"
 DICTYBASE = ("dictybase", "DICDI-mod")
 
 
@@ -42,9 +43,8 @@ def test_three_rounds_need_no_step_but_the_reveals(providers, shared_data, tmp_p
             time.sleep(0.01)
         site.server.kill()
         # Its leases would take most of a minute to lapse, which the fault tests wait for.
-        sql(
-            "UPDATE assessment_job SET lease_until = created, not_before = created WHERE state = 'running'"
-        )
+        lapsed = "lease_until = created, not_before = created"
+        sql(f"UPDATE assessment_job SET {lapsed} WHERE state = 'running'")
         site.server.start()
 
     with site.serving("--concurrency", "1"):
@@ -70,13 +70,14 @@ def test_three_rounds_need_no_step_but_the_reveals(providers, shared_data, tmp_p
         eventually(lambda: not providers.breaks)
         crash_during("series")
         is_killed.set()
-        for kind in ("build", "publish", "score"):
-            crash_during(kind)
+        crash_during("build")
         eventually(lambda: team.post(f"{api}/dicty-2/submissions/", files=guesses).ok)
+        eventually(lambda: not sql(UNFINISHED))
         come(2)
-        is_idle = "SELECT count(*) FROM assessment_assessing"
+        crash_during("publish")
+        crash_during("score")
         eventually(lambda: len(sql("SELECT 1 FROM assessment_benchmark")) == 3, 240)
-        eventually(lambda: sql(is_idle) == [(0,)])
+        eventually(lambda: not sql(UNFINISHED))
         assert sql("SELECT slug FROM assessment_challenge ORDER BY id") == [
             (f"dicty-{number}",) for number in (1, 2, 3)
         ]

@@ -143,6 +143,12 @@ class TestReopening:
         assert "Our &lt;i&gt;fault." in client.get("/challenges/small/").text
         assert challenge.events.filter(action__endswith="Our <i>fault.").exists()
 
+    def test_a_late_upload_can_be_withdrawn_without_losing_the_earlier_one(self, owner, chief):
+        self.reopen(chief)
+        first, second = send(owner).json(), send(owner).json()
+        owner.post(f"{second['url']}withdraw/")
+        assert owner.get(first["url"]).json()["standing"] == "ranked"
+
     def test_it_ends_when_told_to_and_when_the_truth_can_be_looked_up(
         self, owner, chief, challenge
     ):
