@@ -31,10 +31,10 @@ function cellTraces({ cells, x, y }) {
   return [{ type: "heatmap", z: table("shade"), text: table("text"), texttemplate: "%{text}", ...look }];
 }
 
-const axis = ({ title, labels, limits, is_whole }, labelWidth) => ({
+const axis = ({ title, labels, limits, is_whole }, labelWidth, values) => ({
   title: { text: plain(title) }, showline: true, zeroline: false, showgrid: false, ticks: "outside",
   linecolor: "#55626e", automargin: true, rangemode: "tozero", range: limits,
-  ...(is_whole && { tickformat: "d", tickmode: "auto", minor: {}, nticks: 6 }),
+  ...(is_whole && { dtick: Math.ceil(Math.max(1, ...values) / 10) }),
   ...(labels.length && { tickvals: [...labels.keys()], ticktext: labels.map((text) => wrapped(text, labelWidth)), rangemode: "normal" }),
 });
 
@@ -54,8 +54,8 @@ function drawChart(figure, chart) {
     barmode: "overlay",
     annotations: notes,
     margin: { t: 10, r: notes.length ? 100 : 10, b: 50, l: 50 },
-    xaxis: axis(chart.x, 24),
-    yaxis: { ...axis(chart.y, nameWidth), ...(rows.length && { range: [rows.length - 0.5, -0.5] }) },
+    xaxis: axis(chart.x, 24, chart.series.flatMap((one) => one.x)),
+    yaxis: { ...axis(chart.y, nameWidth, chart.series.flatMap((one) => one.y)), ...(rows.length && { range: [rows.length - 0.5, -0.5] }) },
   });
 }
 

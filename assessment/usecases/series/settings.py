@@ -42,6 +42,8 @@ class SeriesForm(forms.ModelForm[Series]):
             *("title", "slug", "description", "annotations", "targets", "protocol", "baselines"),
             *("pace_days", "open_days", "benchmarks_per_round", "reveals_itself", "is_paused"),
         ]
+        help_texts = {"description": "In Markdown. Each new round shows it too."}
+        widgets = {"description": forms.Textarea({"rows": 3})}
 
     def __init__(self, *data: Any, instance: Series | None = None) -> None:
         super().__init__(*data, instance=instance, label_suffix="")  # type: ignore[misc]
