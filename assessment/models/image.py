@@ -13,6 +13,9 @@ class ImageState(models.TextChoices):
     RETIRED = "retired"
 
 
+STANDING = (ImageState.WAITING, ImageState.APPROVED)
+
+
 class Image(models.Model):
     """A team's method as a container image. In a series, each later round gets a copy."""
 

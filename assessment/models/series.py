@@ -38,7 +38,7 @@ class Series(models.Model):
         "days for uploads",
         default=14,
         validators=[MinValueValidator(1), MaxValueValidator(3650)],
-        help_text="A round closes after these, or when the next one opens.",
+        help_text="A round closes after these, or when a newer release comes.",
     )
     benchmarks_per_round = models.PositiveSmallIntegerField(
         default=3,
@@ -52,6 +52,7 @@ class Series(models.Model):
     )
     is_paused = models.BooleanField("paused", default=False, help_text="It opens no new round.")
     next_look = models.DateTimeField(default=timezone.now, help_text="For a new release.")
+    last_release = models.DateField(null=True, help_text="That opened a round, even a deleted one.")
     trouble = models.TextField(blank=True, help_text="Why the last look came to nothing.")
 
     class Meta:
@@ -74,6 +75,10 @@ class Round(models.Model):
     series = models.ForeignKey(Series, models.CASCADE, related_name="rounds")
     number = models.PositiveIntegerField()
     released = models.DateField()
+    current_until = models.DateTimeField(
+        default=timezone.now, help_text="No newer release was out by then."
+    )
+    is_outdated = models.BooleanField(default=False, help_text="A newer one has been seen since.")
     build = models.OneToOneField(Build, models.CASCADE, related_name="round")
     challenge = models.OneToOneField(Challenge, models.CASCADE, null=True, related_name="round")
     trouble = models.TextField(blank=True, help_text="Why it is stopped.")

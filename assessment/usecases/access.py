@@ -1,7 +1,7 @@
 """Who may see what. Pages, figures, exports, the API and the admin all ask here."""
 
 from django.contrib.auth.models import AnonymousUser, User
-from django.db.models import Q, QuerySet
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.http import HttpRequest
 from django.utils import timezone
 
@@ -67,12 +67,13 @@ def builds(user: Viewer) -> QuerySet[Build]:
 
 
 def series(user: Viewer) -> QuerySet[Series]:
-    """Those that they set up, or of which they organise a round."""
+    """Those whose newest round they organise or, before there is one, that they set up."""
     if not user.is_authenticated:
         return Series.objects.none()
-    rounds = Round.objects.filter(challenge__in=organised(user))
-    own = Q(creator=user) | Q(pk__in=rounds.values("series"))
-    return Series.objects.all() if user.is_superuser else Series.objects.filter(own)
+    opened = Round.objects.filter(series=OuterRef("pk")).exclude(challenge=None)
+    found = Series.objects.annotate(newest=Subquery(opened.reverse().values("challenge")[:1]))
+    own = Q(newest__in=organised(user).values("pk")) | Q(newest=None, creator=user)
+    return found if user.is_superuser else found.filter(own)
 
 
 def jobs(user: Viewer) -> QuerySet[Job]:

@@ -17,6 +17,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
 from assessment import __version__
+from assessment.releases.records import ENDING as RECORD_ENDING
 from assessment.scoring.errors import InputError
 from assessment.storage import CHUNK_BYTES, store
 from assessment.storage.files import file_fields
@@ -90,7 +91,8 @@ def _files(apps: Apps) -> Iterator[tuple[str, str]]:
             names = model._base_manager.using(records.ALIAS).values_list(field, flat=True)
             yield from (("default", name) for name in names if name)
     inputs = apps.get_model("assessment", "BuildFile").objects.using(records.ALIAS)
-    yield from (("imports", name) for name in inputs.values_list("import_path", flat=True) if name)
+    for name in filter(None, inputs.values_list("import_path", flat=True)):
+        yield from (("imports", name), ("imports", name + RECORD_ENDING))
     kept = store("workspaces").listing()
     yield from (
         ("workspaces", name) for name in kept if not PurePosixPath(name).name.startswith(".")

@@ -128,7 +128,11 @@ class Engine:
             return options + ["--gpus=all"] * limits.has_gpu
         # Its own time limit is for the day that both this process and the guard are gone.
         options += [f"--timeout={round(60 * limits.minutes) + 60}", "--http-proxy=false"]
-        options += ["--image-volume=ignore", *["--userns=keep-id"] * bool(os.getuid())]
+        options += [
+            "--image-volume=ignore",
+            "--systemd=false",
+            *["--userns=keep-id"] * bool(os.getuid()),
+        ]
         return options + ["--device=nvidia.com/gpu=all"] * limits.has_gpu
 
 

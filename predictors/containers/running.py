@@ -11,7 +11,7 @@ import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
 from typing import IO
@@ -107,17 +107,24 @@ def _require_success(status: int, is_starved: bool, output: Path, limits: Limits
 
 def _require_little_output(output: Path, limits: Limits) -> None:
     size = count = 0
-    for folder, folders, files in os.walk(output):
+    for folder, folders, files in os.walk(output, onerror=_refuse_hiding):
         count += len(folders) + len(files)
         if count > _MOST_FILES:
             raise InputError(f"The image wrote more than {_MOST_FILES:,} files.")
         for file in files:
-            with suppress(OSError):  # it has just been removed
+            try:
                 size += Path(folder, file).lstat().st_size
+            except OSError as error:  # most likely, it has just been removed
+                _refuse_hiding(error)
     if size >= round(limits.output_gb * GB):
         raise InputError(f"The image wrote more than its {limits.output_gb:g} GB of output.")
     if shutil.disk_usage(output).free < _LEAST_FREE_BYTES:
         raise InputError("The image was stopped, since the machine's disk is nearly full.")
+
+
+def _refuse_hiding(error: OSError) -> None:
+    if isinstance(error, PermissionError):
+        raise InputError("The image made a folder whose size cannot be measured.")
 
 
 def _written(output: Path) -> Path:

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from assessment.jobs import job_queue
 from assessment.models import Challenge, Event, Image, Job, JobState, Queue, Team
-from assessment.models.image import ImageState
+from assessment.models.image import STANDING, ImageState
 from assessment.scoring.errors import InputError
 from assessment.usecases import access
 from assessment.usecases.challenges import teams
@@ -22,7 +22,6 @@ _REFERENCE = re.compile(
     r"(?P<name>[a-z0-9][-a-z0-9.:]*(/[a-z0-9][-a-z0-9._]*)+)(:\w[-\w.]*)?@(?P<digest>sha256:[0-9a-f]{64})",
     re.ASCII,
 )
-_STANDING = (ImageState.WAITING, ImageState.APPROVED)
 
 
 def visible(user: access.Viewer) -> QuerySet[Image]:
@@ -60,7 +59,7 @@ def register(user: User, challenge: Challenge, method: str, reference: str) -> I
         raise InputError(cause)
     (team := intake.team_that_may_submit(user, challenge)).lock()
     named = {"method": teams.tidy_name(method, "method"), "reference": pinned(reference)}
-    standing = team.images.filter(state__in=_STANDING)
+    standing = team.images.filter(state__in=STANDING)
     if same := standing.filter(**named).first():
         return same
     if standing.count() >= MOST_PER_TEAM:
@@ -72,19 +71,31 @@ def register(user: User, challenge: Challenge, method: str, reference: str) -> I
 
 @transaction.atomic
 def decide(user: User, image: Image, state: str, has_gpu: bool = False) -> None:
-    """An organiser approves or refuses. The team retires: it then runs on no further round."""
-    team: Team = image.team
-    is_member = team.memberships.filter(user=user).exists()
-    if not (is_member if state == ImageState.RETIRED else access.organises(user, team.challenge)):
+    """An organiser approves or refuses, and the team retires. It holds for later rounds too."""
+    if not _may_decide(user, image.team, state):
         raise PermissionDenied
-    team.lock()
-    image.refresh_from_db()
-    if image.state == ImageState.RETIRED:
+    if Image.objects.get(pk=image.pk).state == ImageState.RETIRED:
         raise InputError("The team has retired this image.")
+    same = {"team__first": image.team.first or image.team.pk, "registered": image.registered}
+    copies = Image.objects.filter(pk__gt=image.pk, **same).order_by("pk")
+    for one in (image, *copies):
+        one.team.lock()
+        one.refresh_from_db()
+        if one.state != ImageState.RETIRED and _may_decide(user, one.team, state):
+            _set_state(user, one, state, has_gpu)
+
+
+def _may_decide(user: User, team: Team, state: str) -> bool:
+    if state == ImageState.RETIRED:
+        return team.memberships.filter(user=user).exists()
+    return access.organises(user, team.challenge)
+
+
+def _set_state(user: User, image: Image, state: str, has_gpu: bool) -> None:
     runs = Job.objects.filter(pk=image.job_id or 0)
     image.state, image.has_gpu = state, has_gpu
     image.save(update_fields=["state", "has_gpu"])
-    Event.log(user, f"{state} {image}{', with a GPU' * has_gpu}", team)
+    Event.log(user, f"{state} {image}{', with a GPU' * has_gpu}", image.team)
     if state != ImageState.APPROVED:
         job_queue.close(runs, JobState.CANCELLED, f"The image was {state}.")
     elif image.job:

@@ -11,6 +11,7 @@ from django.db import transaction
 
 from assessment.jobs import job_queue
 from assessment.models import Challenge, Event, Image, JobState, Queue
+from assessment.models.image import ImageState
 from assessment.models.job import OPEN_STATES
 from assessment.scoring.errors import InputError
 from assessment.storage.files import local_path
@@ -100,7 +101,7 @@ def queue_on_round(challenge: Challenge, baselines: Sequence[str], **signal: Any
     wanted = {name: one for name, one in available().items() if name in baselines}
     if possible := [name for name in wanted if not _lacking(challenge, wanted[name])]:
         queue_baselines(None, challenge, possible)
-    for image in Image.objects.filter(team__challenge=challenge):
+    for image in Image.objects.filter(team__challenge=challenge, state=ImageState.APPROVED):
         images.queue_run(image)
 
 

@@ -49,6 +49,8 @@ def save_draft(user: User, draft: Build, form: BuildForm, dropped: Collection[st
     A build that has run becomes a draft again. `dropped` are the roles of uploads to remove.
     """
     options: dict[str, Any] = {"typed": form.typed()}
+    if public_from := (draft.options or {}).get("public_from"):  # which a series has set
+        options["public_from"] = public_from
     for role in dropped:
         form.kept.pop(role, None)
     form.full_clean()

@@ -144,7 +144,8 @@ def after_departure(user: User, team: Team) -> None:
     if senior and not team.memberships.filter(is_captain=True).exists():
         team.memberships.filter(pk=senior.pk).update(is_captain=True)
         Event.log(user, f"made {senior} the captain", team)
-    if team.disqualification or team.methods.exists() or team.memberships.exists():
+    has_history = team.disqualification or team.methods.exists() or team.images.exists()
+    if has_history or team.memberships.exists():
         Team.objects.filter(pk=team.pk).update(invitation=new_invitation())
     else:
         team.delete()

@@ -1,7 +1,8 @@
 """The job that looks for a series' next release, fetches it, and orders its round's build."""
 
-from datetime import timedelta
+from datetime import UTC, datetime, time, timedelta
 from pathlib import PurePosixPath
+from string import ascii_lowercase
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -9,15 +10,18 @@ from django.utils import timezone
 
 from assessment.jobs import job_queue
 from assessment.jobs.runner import Claim
-from assessment.models import Build, BuildFile, Job, Queue, Series
+from assessment.models import Build, BuildFile, Challenge, Job, Queue, Series
+from assessment.models.challenge import Phase
 from assessment.models.job import OPEN_STATES
 from assessment.releases.finding import Finder, Release
 from assessment.releases.web import Web
 from assessment.scoring.errors import InputError
 from assessment.usecases.builds import fetches, orders
+from assessment.usecases.challenges import rules
 from assessment.usecases.series.notices import tell_organisers
 
-LOOK_EVERY = timedelta(hours=6)
+LOOK_EVERY = timedelta(hours=1)
+AFTER_TROUBLE = timedelta(hours=6)  # since another try may download it all again
 _ROLES = {
     "ontology": "ontology",
     "t0": "annotations",
@@ -45,7 +49,10 @@ def look(claim: Claim) -> None:
     series, web = Series.objects.get(pk=claim.job.arguments["series"]), Web()
     finder, files, trouble = Finder(web), list[BuildFile](), ""
     try:
-        if _is_next(series, release := finder.find("annotations", series.annotations)):
+        asked, release = timezone.now(), finder.find("annotations", series.annotations)
+        with claim.storing():
+            _note_release(series, release, asked)
+        if _is_next(series, release):
             for role, kind in _ROLES.items():
                 found = release if role == "t0" else finder.find(kind, ())
                 name = fetches.fetch(web, found, fetches.shown_on(claim))
@@ -61,29 +68,46 @@ def look(claim: Claim) -> None:
         series.refresh_from_db()
         if trouble and trouble != series.trouble:
             tell_organisers(series, "A release could not be fetched", trouble)
-        Series.objects.filter(pk=series.pk).update(trouble=trouble)
+        later = {"next_look": timezone.now() + AFTER_TROUBLE} if trouble else {}
+        Series.objects.filter(pk=series.pk).update(trouble=trouble, **later)
         if files and not series.is_paused and _is_next(series, release):
             _begin_round(series, release, files)
 
 
+def _note_release(series: Series, release: Release, asked: datetime) -> None:
+    """Any newer release holds part of a round's truth, even one that opens no round itself."""
+    series.lock()
+    current = series.rounds.filter(is_outdated=False)
+    current.filter(released=release.day).update(current_until=asked)
+    for one in current.filter(released__lt=release.day):
+        # It was out neither before its own day, nor at the last look.
+        one.current_until = max(one.current_until, datetime.combine(release.day, time(), UTC))
+        one.is_outdated = True
+        one.save(update_fields=["current_until", "is_outdated"])
+    for challenge in Challenge.objects.filter(round__series=series, round__is_outdated=True):
+        if challenge.phase == Phase.OPEN:
+            rules.close_now(None, challenge)
+
+
 def _is_next(series: Series, release: Release) -> bool:
     """A round that is stopped gives way to a newer release. One that is being built does not."""
-    if not (last := series.rounds.last()):
-        return True
-    if release.day < last.released:
+    last, waiting = series.last_release, series.rounds.filter(challenge=None).first()
+    if last and release.day < last:
         raise InputError(
             f"The provider offers the release of {release.day}, which is older than that of "
-            f"round {last.number}, {last.released}."
+            f"the last round, {last}."
         )
-    opened = series.rounds.exclude(challenge=None).last()
-    is_too_soon = opened and (release.day - opened.released).days < series.pace_days
-    return release.day > last.released and not is_too_soon and bool(last == opened or last.trouble)
+    if last and (release.day - last).days < max(series.pace_days, 1):
+        return False
+    return not waiting or (bool(waiting.trouble) and release.day > waiting.released)
 
 
 def _begin_round(series: Series, release: Release, files: list[BuildFile]) -> None:
     Build.objects.filter(round__series=series, round__challenge=None).delete()
     number = 1 + max(series.rounds.values_list("number", flat=True), default=0)
-    options = {"slug": f"{series.slug}-{number}", "description": series.description}
+    slugs = (f"{series.slug}-{number}{ending}" for ending in ("", *ascii_lowercase[1:]))
+    slug = next(one for one in slugs if not Challenge.objects.filter(slug=one).exists())
+    options = {"slug": slug, "description": series.description}
     build = Build.objects.create(
         name=f"{series.title}, round {number}",
         is_benchmark=False,

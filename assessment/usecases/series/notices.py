@@ -2,17 +2,19 @@
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.db.models import Q
 from django.urls import reverse
 
 from assessment.models import Series
-from assessment.usecases import mail
+from assessment.usecases import access, mail
 
 
 def tell_organisers(series: Series, subject: str, text: str) -> None:
     """The series' desk shows the same, for a site that sends no mail."""
-    own = Q(pk=series.creator_id or 0) | Q(organised__round__series=series)
-    people = User.objects.filter(own, is_active=True).exclude(email="")
+    newest = series.rounds.exclude(challenge=None).last()
+    creator = User.objects.filter(pk=series.creator_id or 0)
+    people = access.in_charge(newest.challenge) if newest and newest.challenge else creator
     body = f"{text}\n\n{settings.SITE_URL}{reverse('desk-series', args=[series.slug])}\n"
-    for address in set(people.values_list("email", flat=True)) if settings.SENDS_MAIL else ():
+    for address in (
+        set(people.exclude(email="").values_list("email", flat=True)) if settings.SENDS_MAIL else ()
+    ):
         mail.queue_message(f"{subject}: {series}", body, address)

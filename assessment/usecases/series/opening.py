@@ -1,16 +1,24 @@
 """What happens in the transaction that publishes a round's challenge."""
 
-from datetime import UTC, datetime, time, timedelta
-from itertools import pairwise
+from datetime import timedelta
 from typing import TypeVar
 
 from django.db.models import Model
 from django.dispatch import Signal
 from django.utils import timezone
 
-from assessment.models import Build, Challenge, Event, Image, Membership, Method, Round, Team
-from assessment.models.challenge import Phase
-from assessment.models.image import ImageState
+from assessment.models import (
+    Build,
+    Challenge,
+    Event,
+    Image,
+    Membership,
+    Method,
+    Round,
+    Series,
+    Team,
+)
+from assessment.models.image import STANDING
 from assessment.usecases.builds import orders
 from assessment.usecases.challenges import rules, teams
 
@@ -25,23 +33,22 @@ def open_round(one: Round, challenge: Challenge) -> None:
     (series := one.series).lock()
     earlier = list(series.rounds.exclude(challenge=None))
     one.challenge, one.trouble = challenge, ""
-    one.save()
+    one.save(update_fields=["challenge", "trouble"])
+    # A round that was held up may be outdated already, which the next look finds out.
+    Series.objects.filter(pk=series.pk).update(last_release=one.released, next_look=timezone.now())
     challenge.deadline = timezone.now() + timedelta(days=series.open_days)
     if earlier and (last := earlier[-1].challenge):
-        if last.phase == Phase.OPEN:
-            rules.close_now(None, last)
         _carry_rules(last, challenge)
         _carry_teams(last, challenge)
     challenge.save()
     round_opened.send(Round, challenge=challenge, baselines=series.baselines)
-    for before, following in list(pairwise([*earlier, one]))[-series.benchmarks_per_round :]:
-        _order_benchmark(before, following, one)
+    for before in earlier[-series.benchmarks_per_round :]:
+        _order_benchmark(before, one)
 
 
-def _order_benchmark(of: Round, following: Round, newest: Round) -> None:
-    """Part of its truth has been public since the release that followed the round's own."""
+def _order_benchmark(of: Round, newest: Round) -> None:
     assert of.challenge
-    public_from = datetime.combine(following.released, time(), UTC)
+    public_from = of.current_until
     build = Build.objects.create(
         name=f"Release of {newest.released}",
         is_benchmark=True,
@@ -66,7 +73,7 @@ def _carry_rules(last: Challenge, new: Challenge) -> None:
 
 
 def _carry_teams(last: Challenge, new: Challenge) -> None:
-    """Those that have members, with their methods' descriptions and their approved images."""
+    """Those that have members, with their methods' descriptions and their images."""
     old = list(last.teams.exclude(memberships=None).order_by("pk"))
     numbers = [team.pk for team in old]
     fresh = {"challenge": new, "reopened_until": None, "reopened_because": ""}
@@ -84,7 +91,7 @@ def _carry_teams(last: Challenge, new: Challenge) -> None:
         _copy(one, team=team_of[one.team_id], is_final=False)
         for one in Method.objects.filter(**theirs).distinct()
     )
-    images = Image.objects.filter(state=ImageState.APPROVED, team__disqualification="", **theirs)
+    images = Image.objects.filter(state__in=STANDING, team__disqualification="", **theirs)
     Image.objects.bulk_create(
         _copy(one, team=team_of[one.team_id], job=None, log="") for one in images.distinct()
     )

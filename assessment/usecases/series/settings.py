@@ -10,7 +10,7 @@ from django.dispatch import Signal
 from django.utils import timezone
 
 from assessment.jobs import job_queue
-from assessment.models import Challenge, Series
+from assessment.models import Build, Series
 from assessment.releases import catalogue
 from assessment.scoring.errors import InputError
 from assessment.scoring.protocol import PROTOCOLS, named_protocol
@@ -19,7 +19,7 @@ from assessment.usecases import access
 
 baselines_wanted = Signal()  # a receiver answers with their labels, by name
 
-_SETTLED = ("slug", "annotations", "targets", "protocol")  # rounds must stay comparable
+_SETTLED = ("annotations", "targets", "protocol")  # by the first round, to keep rounds comparable
 
 
 class SeriesForm(forms.ModelForm[Series]):
@@ -48,18 +48,13 @@ class SeriesForm(forms.ModelForm[Series]):
     def __init__(self, *data: Any, instance: Series | None = None) -> None:
         super().__init__(*data, instance=instance, label_suffix="")  # type: ignore[misc]
         answers: list[Any] = baselines_wanted.send(Series)
+        self.fields["targets"].widget = forms.FileInput()  # the usual one links to the file
         labels = {name: label for _, own in answers for name, label in own.items()}
         self.fields["baselines"].choices = labels  # type: ignore[attr-defined]
-        for name in _SETTLED if instance else ():
-            del self.fields[name]
-
-    def clean_slug(self) -> str:
-        slug: str = self.cleaned_data["slug"]
-        if taken := Challenge.objects.filter(slug__regex=rf"^{slug}-[0-9]+$").first():
-            raise forms.ValidationError(
-                f"A round would need the name {taken.slug}, which is taken."
-            )
-        return slug
+        if instance:
+            self.initial["protocol"] = instance.protocol_settings.get("name")
+            for name in ("slug", *(_SETTLED if instance.last_release else ())):
+                del self.fields[name]
 
     def clean_annotations(self) -> list[str]:
         try:
@@ -72,14 +67,18 @@ class SeriesForm(forms.ModelForm[Series]):
 def save(user: User, form: SeriesForm) -> Series:
     """The form is valid. A new series looks for its first release at once."""
     series = form.save(commit=False)
-    if series.pk:
-        series.save(update_fields=list(form.fields))
-    elif access.may_create_challenges(user):
-        series.creator = user
-        series.protocol_settings = named_protocol(form.cleaned_data["protocol"]).to_dict()
-        series.save()
-    else:
+    if not (series.pk or access.may_create_challenges(user)):
         raise PermissionDenied
+    if "protocol" in form.fields:
+        series.protocol_settings = named_protocol(form.cleaned_data["protocol"]).to_dict()
+    if not series.pk:
+        series.creator = user
+        series.save()
+        return series
+    series.save(update_fields=[*form.fields.keys() - {"protocol"}, "protocol_settings"])
+    if set(form.changed_data) & set(_SETTLED):  # so the first round is built anew
+        Build.objects.filter(round__series=series, round__challenge=None).delete()
+        Series.objects.filter(pk=series.pk).update(next_look=timezone.now())
     return series
 
 

@@ -7,11 +7,10 @@ number of servers may call `advance` at any time, and a crash between two steps 
 from django.db import transaction
 from django.db.models import Q
 
-from assessment.models import Assessing, Build, Round, Series
+from assessment.models import Assessing, Build, Queue, Round, Series, Worker
 from assessment.models.job import OPEN_STATES
 from assessment.usecases.builds import orders
 from assessment.usecases.challenges import reveals
-from assessment.usecases.leaderboards.listing import roster_of
 from assessment.usecases.series import looking
 from assessment.usecases.series.notices import tell_organisers
 
@@ -84,13 +83,14 @@ def _hand_over(build: Build, series: Series) -> bool:
     if not (benchmark := build.benchmark) or benchmark.revealed or benchmark.is_superseded:
         return True
     jobs = benchmark.challenge.jobs.filter(kind__in=("score", "baseline", "container"))
-    if jobs.filter(state__in=OPEN_STATES).exists():
+    owed = jobs.filter(state__in=OPEN_STATES)
+    is_served = Worker.present().filter(queue=Queue.CONTAINERS).exists()
+    if owed.exclude(queue__in=[] if is_served else [Queue.CONTAINERS]).exists():
         return False
-    if series.reveals_itself and not roster_of(benchmark).missing:
+    gaps = reveals.gaps(benchmark) + ["Images wait, and no worker runs for them."] * owed.exists()
+    if series.reveals_itself and not gaps:
         reveals.reveal(None, benchmark)
     else:
-        text = " ".join(
-            [f"{benchmark} is scored, and waits for its reveal.", *reveals.gaps(benchmark)]
-        )
+        text = " ".join([f"{benchmark} is scored, and waits for its reveal.", *gaps])
         tell_organisers(series, "A benchmark can be revealed", text)
     return True

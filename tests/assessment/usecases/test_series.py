@@ -55,7 +55,7 @@ def test_teams_and_rules_carry_over_and_each_method_is_followed(come, person, or
     rules.change(organiser.user, first, {"agreement": "Be fair.", "final_methods": 1})
     teams.create_team(owl.user, first, "Owls", teams.Consent(True))
     send(owl, "roll-1", releases.EARLY)
-    assert come(0, T1) == ["roll-1"]  # too soon
+    assert come(-1, T0) == come(0, T1) == ["roll-1"]  # not new, and then too soon
     assert come(2, T1) == ["roll-1", "roll-2"]
     second = Challenge.objects.get(slug="roll-2")
     assert (Challenge.objects.get(pk=first.pk).phase, second.final_methods) == ("closed", 1)
@@ -129,5 +129,42 @@ def test_an_approved_image_runs_on_later_rounds_as_of_its_registration(
     come(2, T1)
     copy, original = Image.objects.filter(method="a")
     assert (copy.team.challenge.slug, copy.job.state) == ("roll-2", "queued")
-    assert (copy.registered, Image.objects.count()) == (original.registered, 3)
+    assert copy.registered == original.registered
+    assert "Images wait" in mail.outbox[-1].body
+    owl.post(f"{url}{original.pk}/", {"state": "retired"})
+    organiser.post(f"{url}{original.pk + 1}/", {"state": "approved"})
+    later = Image.objects.filter(team=copy.team).values_list("method", "state", "job__state")
+    assert sorted(later) == [("a", "retired", "cancelled"), ("b", "approved", "queued")]
     assert person("lark").get(url).json() == []
+
+
+def test_what_a_passed_over_release_gave_away_is_not_ranked(come, providers, person, organiser):
+    teams.create_team((owl := person("owl")).user, Challenge.objects.get(), "Owls")
+    providers.release(day(0), T1)
+    send(owl, "roll-1", releases.EARLY)
+    come(0, T1), come(2, T1)
+    rows = organiser.get("/api/v1/challenges/roll-1/leaderboard/").json()["results"]
+    assert [row["unranked"] for row in rows if not row["baseline"]] == ["post_hoc"]
+
+
+def test_names_that_are_taken_deleted_rounds_and_former_organisers(come, load, folder, person):
+    load(folder, "roll-2")
+    rules.set_organisers(None, Challenge.objects.get(slug="roll-1"), [(old := person("old")).user])
+    assert old.get(DESK).status_code == 200
+    assert come(2, T1)[-1] == "roll-2b"
+    rules.set_organisers(None, Challenge.objects.get(slug="roll-2b"), [person("new").user])
+    assert old.get(DESK).status_code == 404
+    Challenge.objects.get(slug="roll-2b").delete()
+    assert come(2, T1) == ["roll-1", "roll-2"]
+
+
+def test_a_wrong_list_of_targets_can_be_replaced(providers, organiser, work):
+    providers.release(day(-1), T0)
+    fields = {"title": "Roll", "slug": "roll", "annotations": "human", "protocol": "cafa3"}
+    for url, content in (("/desk/new-series/", b"\0\1"), (DESK, b"T1\nT3\nP1\n")):
+        assert not Challenge.objects.exists()
+        Form(organiser, url).send(**fields, targets=SimpleUploadedFile("targets", content))
+        for _ in range(3):
+            steps.advance()
+            work()
+    assert Challenge.objects.get().targets.count() == 3
