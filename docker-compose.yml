@@ -10,8 +10,10 @@ x-cafa: &cafa
     CAFA_BROKER_URL: redis://redis:6379/0
   volumes:
     - data:/data
-  logging:
-    driver: local # rotates, so that logs cannot fill the disk
+  logging: # bounded, so that logs cannot fill the disk; Podman has this driver too
+    driver: json-file
+    options:
+      max-size: 100m
 
 x-worker: &worker
   <<: *cafa
@@ -35,7 +37,8 @@ services:
       redis:
         condition: service_healthy
     healthcheck:
-      test: ["CMD", "python", "-c", "from urllib.request import urlopen; urlopen('http://localhost:8000/health/')"]
+      # Without a space, at which Podman would split it.
+      test: ["CMD", "python", "-c", "__import__('urllib.request').request.urlopen('http://localhost:8000/health/')"]
       interval: 5s
       retries: 24
 
