@@ -140,9 +140,9 @@ def _stack(figure: Figure, chart: Chart, handles: list[Any], plot_height: float)
     def put(artist: Any) -> float:
         return float(top + artist.get_window_extent(renderer).height / figure.dpi + _GAP)
 
-    def write(text: str, size: float = _TEXT_SIZE, weight: str = "normal") -> float:
-        lines = _wrapped(text, width - 2 * _GAP, size, weight)
-        place: dict[str, Any] = {"transform": inches, "va": "bottom", "weight": weight}
+    def write(text: str, size: float = _TEXT_SIZE) -> float:
+        lines = _wrapped(text, width - 2 * _GAP, size)
+        place: dict[str, Any] = {"transform": inches, "va": "bottom"}
         return put(figure.text(_GAP, top, lines, size=size, **place))
 
     top = write(chart.caption, 6)
@@ -164,18 +164,18 @@ def _stack(figure: Figure, chart: Chart, handles: list[Any], plot_height: float)
     bottom = top + below
     top = bottom + plot_height + above + _GAP
     top = write(chart.subject, 7) - _GAP / 2
-    top = write(chart.title, 8, "bold")
+    top = write(chart.title, 9)  # not bold, since each font adds a fifth to the time
     figure.set_figheight(top)
     axes.set_position((left / width, bottom / top, plot_width / width, plot_height / top))
 
 
-def _width(text: str, size: float = _TEXT_SIZE, weight: str = "normal") -> float:
-    font, measure = FontProperties(size=size, weight=weight), text_to_path
+def _width(text: str, size: float = _TEXT_SIZE) -> float:
+    font, measure = FontProperties(size=size), text_to_path
     lines = text.split("\n")
     return max(measure.get_text_width_height_descent(line, font, False)[0] for line in lines) / 72
 
 
-def _wrapped(text: str, inches: float, size: float = _TEXT_SIZE, weight: str = "normal") -> str:
-    if (whole := _width(text, size, weight)) <= inches:
+def _wrapped(text: str, inches: float, size: float = _TEXT_SIZE) -> str:
+    if (whole := _width(text, size)) <= inches:
         return text
     return textwrap.fill(text, max(int(0.94 * len(text) * inches / whole), 1))
