@@ -98,7 +98,7 @@ class Images(ImageView, generics.ListAPIView[Image]):
 
 
 class OneImage(ImageView):
-    @extend_schema(request=DecisionSerializer)
+    @extend_schema(request=DecisionSerializer, operation_id="challenges_images_decide")
     def post(self, request: Request, slug: str, pk: int) -> Response:
         """Approve, refuse or retire it. Approving one whose run has failed runs it again."""
         image, asked = self.get_object(), self.checked(DecisionSerializer)

@@ -11,6 +11,7 @@ from assessment.api.base import Serializer
 from assessment.api.leaderboards import BOARD, BoardView
 from assessment.api.submissions import ScoreSerializer
 from assessment.api.tables import TableView
+from assessment.figures.analyses import ANALYSES
 from assessment.models import Evaluation
 from assessment.scoring.errors import InputError
 from assessment.usecases import access
@@ -42,14 +43,21 @@ class Keywords(BoardView):
 
 
 class Bins(BoardView):
-    @extend_schema(parameters=BOARD, responses=OrderedRowsSerializer)
+    @extend_schema(
+        parameters=[*BOARD, OpenApiParameter("analysis", enum=list(ANALYSES), many=True)],
+        responses=OrderedRowsSerializer,
+    )
     def get(self, request: Request, slug: str) -> Response:
-        """Each method's `fmax` per `bin` of the `analysis`: identity, frequency and others."""
+        """Each method's `fmax` per `bin` of an `analysis` (default identity, frequency, unseen)."""
+        wanted = request.GET.getlist("analysis") or ("identity", "frequency", "unseen")
+        if not ANALYSES.keys() >= set(wanted):
+            raise InputError(f"Choose each analysis from {', '.join(ANALYSES)}.")
         selection = self.selected(slug).for_analyses
         self.about = selection.about | {"metric": "fmax"}
         entries = comparisons.narrowed(selection, ranking.ranked_entries(selection))
         is_coming = figures.ask_for_bins(selection, entries, waits=True)
-        return _so_far(request, figures.bins(selection, entries), is_coming)
+        rows = [row for row in figures.bins(selection, entries) if row["analysis"] in wanted]
+        return _so_far(request, rows, is_coming)
 
 
 class Grid(BoardView):

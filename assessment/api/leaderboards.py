@@ -6,6 +6,7 @@ from rest_framework.response import Response
 
 from assessment.api.base import Serializer
 from assessment.api.tables import TableView
+from assessment.figures.boards import TOP
 from assessment.models import Challenge
 from assessment.scoring.protocol import METRICS, MODES
 from assessment.usecases import access
@@ -195,11 +196,11 @@ class Curves(BoardView):
         responses=CurvesSerializer,
     )
     def get(self, request: Request, slug: str) -> Response:
-        """The metric's curves: of the given submissions, or of the top ten and the baselines."""
+        """The metric's curves: of the given submissions, or of the first ten and the baselines."""
         entries = ranking.ranked_entries(selection := self.selected(slug))
-        chosen = comparisons.pick(entries, selection.chosen) or comparisons.in_figure(
-            selection, entries
-        )
+        chosen = comparisons.pick(entries, selection.chosen) or [
+            entry for place, entry in enumerate(entries) if place < TOP or entry.listing.is_baseline
+        ]
         curves = comparisons.curves(selection, chosen)
         if request.accepted_renderer.format == "csv":
             return Response(

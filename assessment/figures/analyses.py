@@ -11,7 +11,7 @@ from assessment.scoring.reliability import ScoreBin
 _OWN_THRESHOLD = "Each part has its own best threshold, and its number of proteins in brackets."
 _FREQUENCY = "A protein's label frequency is the mean number of training proteins per true term"
 # By analysis: the title, the axis if the bins lie in an order, and the caption.
-_ANALYSES = {
+ANALYSES = {
     "hard": (
         "Fmax on the hard parts",
         "",
@@ -39,7 +39,7 @@ _ANALYSES = {
 
 def by_bin(about: str, of: Mapping[Method, Sequence[BinScore]]) -> Iterator[Chart]:
     """A figure for each analysis that has proteins."""
-    for analysis, (title, axis, note) in _ANALYSES.items():
+    for analysis, (title, axis, note) in ANALYSES.items():
         rows = {one: [row for row in own if row["analysis"] == analysis] for one, own in of.items()}
         rows = {method: own for method, own in rows.items() if any(row["proteins"] for row in own)}
         if not rows:

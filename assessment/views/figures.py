@@ -10,6 +10,7 @@ from django.utils.http import content_disposition_header
 from assessment.figures.chart import FORMATS, Chart, file_stem
 from assessment.models import Challenge
 from assessment.scoring.errors import InputError
+from assessment.usecases.evaluations import orders
 from assessment.usecases.leaderboards import (
     charts,
     comparisons,
@@ -26,8 +27,12 @@ Charts = tuple[Iterable[Chart], bool]  # and whether a part of them is still com
 
 
 def _bars(request: HttpRequest, selection: Selection, entries: list[Entry]) -> Charts:
-    shown = comparisons.in_figure(selection, entries)
-    return charts.bars(selection, entries), uncertainty.ask_for_rows(selection, entries, shown)
+    def has_intervals() -> bool:
+        now = ranking.ranked_entries(selection)
+        return not uncertainty.ask_for_rows(selection, now, comparisons.in_figure(selection, now))
+
+    is_coming = not orders.wait_until(has_intervals)
+    return charts.bars(selection, ranking.ranked_entries(selection)), is_coming
 
 
 def _grid(request: HttpRequest, selection: Selection, entries: list[Entry]) -> Charts:

@@ -37,7 +37,7 @@ def test_an_organiser_goes_from_an_empty_site_to_revealed_benchmarks(page, tmp_p
         look("summary")
         click("Build and preview")
         expect(page.get_by_text("What each rule removed")).to_be_visible()
-        expect(page.locator(".plots .barlayer").first).to_be_visible()
+        expect(page.locator(".plots .scatterlayer").first).to_be_visible()
 
     def sign_in_as_admin():
         page.goto(f"{site.url}/accounts/login/")

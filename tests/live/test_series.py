@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import re
 import sqlite3
 import threading
 import time
@@ -18,10 +19,22 @@ UNFINISHED = "SELECT 1 FROM assessment_assessing"
 DICTYBASE = ("dictybase", "DICDI-mod")
 
 
+def part_of_ontology(path, terms):
+    """The terms and all that they refer to. The whole would take minutes to read in every job."""
+    header, *stanzas = bz2.decompress(path.read_bytes()).decode().split("\n\n")
+    by_id = {term: one for one in stanzas for term in re.findall(r"(?m)^(?:alt_)?id: (\S+)", one)}
+    kept, waiting = set(), list(terms)
+    while waiting:
+        if (stanza := by_id.get(waiting.pop())) and stanza not in kept:
+            kept.add(stanza)
+            waiting += re.findall(r"(?m)^(?:is_a|relationship|replaced_by):.*?(GO:\d+)", stanza)
+    return "\n\n".join([header, *sorted(kept), ""])
+
+
 def test_three_rounds_need_no_step_but_the_reveals(providers, shared_data, tmp_path, page):
-    ontology = bz2.decompress((shared_data / "cafa3/ontology.obo.bz2").read_bytes()).decode()
     with gzip.open(shared_data / "gaf/dictyostelium-2022.gaf.gz", "rt") as file:
         rows = [line.split("\t") for line in file if line[0] != "!"]
+    ontology = part_of_ontology(shared_data / "cafa3/ontology.obo.bz2", {row[4] for row in rows})
     (targets := tmp_path / "targets.txt").write_text("\n".join({row[1] for row in rows}))
     site = Site(tmp_path / "home", **providers.variables)
 

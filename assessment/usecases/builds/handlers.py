@@ -114,7 +114,8 @@ def _publish_challenge(job: Job, draft: Draft) -> Challenge:
     assert build
     fields = {name: build.options.get(name) for name in ("slug", "description", "deadline")}
     folder_import.check_new(challenge := Challenge(title=build.name, **fields))
-    if is_late(timezone.now(), challenge.deadline):
+    was_in_time = not is_late(build.created, challenge.deadline)
+    if was_in_time and is_late(timezone.now(), challenge.deadline):
         raise InputError(
             "The deadline has passed since the build began. Change it, and build again."
         )

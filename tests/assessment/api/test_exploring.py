@@ -158,7 +158,10 @@ def test_queries_do_not_grow_with_the_methods(upload, client, person, challenge,
 
 def test_the_hard_parts_and_bins_of_equal_width(upload, client):
     mine = upload(small.POOR + small.table([("T5", 2, 0.5)]))["id"]
-    rows = client.get(f"{API}/bins/?submission={mine}").json()["results"]
+    url = f"{API}/bins/?submission={mine}&analysis=hard&analysis="
+    assert client.get(f"{url}other").status_code == 400
+    rows = client.get(f"{url}frequency_share").json()["results"]
+    assert {row["analysis"] for row in rows} == {"hard", "frequency_share"}
 
     def filled(analysis):
         own = [row for row in rows if row["analysis"] == analysis and row["proteins"]]

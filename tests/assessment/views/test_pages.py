@@ -31,6 +31,8 @@ def test_every_link_leads_to_a_page_and_users_text_stays_text(upload, owner):
                 kind = (
                     re.sub(r"aspect=.*species=\w+", "", link) if "metric=fmax" not in link else link
                 )
+                if "/figures/" in link:  # and one drawing of each figure
+                    kind = re.sub(r"(/figures/\w+/).*?(\w+)\.(pdf|svg|png).*", r"\1\2", link)
                 if kind not in seen:
                     seen.add(kind)
                     waiting.append(link)
