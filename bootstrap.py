@@ -33,6 +33,7 @@ def install(extras: str) -> None:
     if not (VENV / "bin" / "pip").exists():
         venv.create(VENV, with_pip=True, symlinks=True)
     pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    pip.append("--no-compile")  # Most of PyTorch's modules are never imported.
     wanted = ["--constraint", LOCK.name, "--editable", f".[{extras}]"]
     if subprocess.run([*pip, *wanted], cwd=ROOT).returncode:
         sys.exit("The installation failed. pip says why, above.")

@@ -88,7 +88,7 @@ def test_composes_web_and_worker_score_a_challenge(compose, services, folder, tm
 
 def test_the_servers_tests_pass_on_postgresql_redis_and_s3_too(services):
     variables = os.environ | {"CAFA_TEST_SERVICES": json.dumps(services.new_site())}
-    tests = ALL_SERVER_TESTS if os.environ.get("CAFA_TEST_ALL_AT_SCALE") else MAIN_SERVER_TESTS
+    tests = ALL_SERVER_TESTS if os.environ.get("CAFA_TEST_THOROUGH") else MAIN_SERVER_TESTS
     command = [sys.executable, "-m", "pytest", "-q", "-n", "2", "--tb=short", *tests]
     done = subprocess.run(command, cwd=ROOT, env=variables, capture_output=True, text=True)
     assert (done.returncode, "skipped" in done.stdout) == (0, False), done.stdout

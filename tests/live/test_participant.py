@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import re
 import subprocess
 import sys
@@ -178,22 +179,10 @@ def test_no_generated_request_makes_the_server_fail(site, tmp_path):
     """
     (tmp_path / "schemathesis.toml").write_text(config)
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{site.url}/api/v1/schema/"]
-    command += [
-        "--checks",
-        "not_a_server_error",
-        "--phases",
-        "coverage,fuzzing",
-        "--max-examples",
-        "10",
-    ]
-    command += [
-        "--seed",
-        "1",
-        "--exclude-path-regex",
-        "tokens/.id",
-        "--suppress-health-check",
-        "all",
-    ]
+    phases = "coverage,fuzzing" if os.environ.get("CAFA_TEST_THOROUGH") else "fuzzing"
+    command += ["--checks", "not_a_server_error", "--phases", phases, "--max-examples", "10"]
+    command += ["--seed", "1", "--exclude-path-regex", "tokens/.id"]
+    command += ["--suppress-health-check", "all"]
     command += ["--header", f"Authorization: {session.headers['Authorization']}"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-6000:]

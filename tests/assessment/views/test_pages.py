@@ -27,14 +27,12 @@ def test_every_link_leads_to_a_page_and_users_text_stays_text(upload, owner):
             escaped += escape(MARKUP) in page
             for link in re.findall(r'<a [^>]*href="([/?][^"]*)"', page):
                 link = (url.partition("?")[0] * link.startswith("?") + link).replace("&amp;", "&")
-                # One of each metric and mode is enough.
-                kind = (
-                    re.sub(r"aspect=.*species=\w+", "", link) if "metric=fmax" not in link else link
-                )
-                if "/figures/" in link:  # and one drawing of each figure
-                    kind = re.sub(r"(/figures/\w+/).*?(\w+)\.(pdf|svg|png).*", r"\1\2", link)
-                if kind not in seen:
-                    seen.add(kind)
+                # Each value of each parameter once, since all their combinations take minutes.
+                path, _, query = link.partition("#")[0].partition("?")
+                drawn = re.sub(r"(/figures/\w+/).*?(\w+)\.(pdf|svg|png)", r"\1\2", path)
+                parts = {(drawn, part) for part in query.split("&") if drawn == path} or {drawn}
+                if not parts <= seen:
+                    seen |= parts
                     waiting.append(link)
     assert len(seen) > 40
     assert escaped > 20
