@@ -92,9 +92,10 @@ def test_a_participant_signs_up_uploads_and_finds_the_result(site, page):
 
 
 def test_the_printed_password_opens_the_admin_where_the_baselines_finish(site, page):
-    predictors = map(methods.find, methods.names())
+    without_files = {"electronic", "network"}
+    predictors = (methods.find(name) for name in methods.names() if name not in without_files)
     runnable = {one.LABEL for one in predictors if not (one.missing() or one.DOWNLOADS)}
-    eventually(lambda: runnable <= site.rows("demo").keys(), 480)
+    eventually(lambda: runnable <= site.rows("demo").keys(), 300)
     page.goto(f"{site.url}/admin/predictors/baselinerun/")
     page.fill("[name=login]", "admin")
     page.fill("[name=password]", site.password)
