@@ -29,13 +29,14 @@ def submission(request: HttpRequest, pk: int) -> HttpResponse:
     """The team's own view. It refreshes itself while work is owed."""
     readable = access.submissions(request.user)
     found = get_object_or_404(readable, pk=pk)
-    latest = access.evaluations(request.user).filter(submission=found).last()
     job = (
         found.jobs.filter(state__in=OPEN_STATES)
         .exclude(queue=Queue.ANALYSIS)
         .order_by("pk")
         .first()
     )
+    found.refresh_from_db()  # after its job, which may just have ended
+    latest = access.evaluations(request.user).filter(submission=found).last()
     outlook = Outlook(found.method.team)
     context = {
         "challenge": found.challenge,

@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from django.db import connection
 from django.utils.html import escape
 
 from assessment.models import ApiToken, Submission
@@ -36,6 +37,21 @@ def test_every_link_leads_to_a_page_and_users_text_stays_text(upload, owner):
                     waiting.append(link)
     assert len(seen) > 40
     assert escaped > 20
+
+
+def test_a_page_that_stops_refreshing_shows_the_outcome(upload, owner, work):
+    number, has_worked = upload(small.POOR, wait=False)["id"], []
+
+    def work_before_the_page_looks_for_a_job(execute, sql, *rest):
+        if '"assessment_job"' in sql and not has_worked:
+            has_worked.append(True)
+            work()
+        return execute(sql, *rest)
+
+    with connection.execute_wrapper(work_before_the_page_looks_for_a_job):
+        page = owner.get(f"/submissions/{number}/").text
+    assert "every 1s" not in page
+    assert ">scored</span>" in page and "See the leaderboard" in page
 
 
 def test_an_anonymous_upload_is_sent_to_sign_in(challenge, client, folder):
