@@ -1,5 +1,6 @@
 """SQLite, an embedded broker and a disk by default; PostgreSQL, Redis and S3 by variables."""
 
+import logging
 import math
 from importlib.util import find_spec
 from pathlib import Path
@@ -307,7 +308,7 @@ LOGGING = {
         "assessment": {"level": _log_level},
         "django.request": {"level": "ERROR"},
         # The supervisor says in one line what Celery would say in several tracebacks.
-        "celery.worker.consumer": {"level": "CRITICAL"},
+        "celery.worker.consumer": {"level": logging.CRITICAL + 1},
         "celery.worker.request": {"level": "CRITICAL"},
     },
 }
