@@ -110,4 +110,6 @@ def test_all_boards_at_once_equal_each_on_its_own(seed, tmp_path):
         for metric in ("smin", "auroc"):
             alone = Measurement(benchmark, own_rows).resampled(board, ["partial"], [metric], 20, 5)
             among_all = measurement.resampled(board, MODES, benchmark.metrics, 20, 5)
-            np.testing.assert_array_equal(among_all["partial", metric], alone["partial", metric])
+            # To single precision's last digit, which OpenBLAS rounds by a table's size on AVX-512.
+            key = "partial", metric
+            np.testing.assert_allclose(among_all[key], alone[key], rtol=3e-7)
