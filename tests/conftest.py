@@ -54,6 +54,20 @@ QUICK_WITH_JOBS = (
 )
 
 
+IS_THOROUGH = bool(os.environ.get("CAFA_TEST_THOROUGH"))
+# Each repeats, on other data or another stack, what the others test.
+THOROUGH_ONLY = (
+    "tests/keeping/test_upgrades.py::test_it_opens_whole_and_its_work_goes_on[migration-1]",
+    "tests/keeping/test_upgrades.py::test_it_opens_whole_and_its_work_goes_on[migration-2]",
+    "tests/faults/test_at_scale.py::test_the_celery_worker_is_killed",
+    "tests/faults/test_at_scale.py::test_the_web_processes_are_killed",
+    "tests/faults/test_at_scale.py::test_jobs_that_always_run_out_of_memory",
+    "tests/faults/test_at_scale.py::test_a_job_that_always_runs_out_of_time",
+    "tests/faults/test_at_scale.py::test_long_jobs_delay_no_score",
+    "tests/live/test_demo.py::test_the_printed_password_opens_the_admin_where_the_baselines_finish",
+)
+
+
 def is_slow(item):
     parameters = item.callspec.params if hasattr(item, "callspec") else {}
     return (
@@ -72,6 +86,7 @@ def pytest_ignore_collect(collection_path, config):
 
 @pytest.hookimpl(tryfirst=True)  # before `-m` chooses
 def pytest_collection_modifyitems(items):
+    items[:] = [item for item in items if IS_THOROUGH or not item.nodeid.startswith(THOROUGH_ONLY)]
     for item in filter(is_slow, items):
         item.add_marker("slow")
     places = {name: place for place, name in enumerate(LONGEST)}

@@ -20,6 +20,7 @@ WITHOUT_INTERVALS = (
     "tests/assessment/usecases/challenges/test_cutoffs.py",
     "tests/assessment/usecases/leaderboards/test_live.py",
     "tests/assessment/api/test_uploads.py",
+    "tests/assessment/admin/test_confirming.py",
     "tests/assessment/views/test_paging.py",
     "tests/assessment/views/test_downloads.py",
     "tests/assessment/views/test_desk.py",

@@ -10,6 +10,9 @@ __all__ = ["Site", "eventually", "running_services"]
 
 
 class Site(sites.Site):
+    def __init__(self, home, program=(), **variables):
+        super().__init__(home, program, **{"CAFA_WEB_PROCESSES": "1"} | variables)
+
     @contextmanager
     def running(self, *arguments, until):
         with super().running(*arguments, until=until) as running:

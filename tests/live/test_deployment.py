@@ -11,13 +11,13 @@ import pytest
 import yaml
 
 from tests import small
-from tests.conftest import require
+from tests.conftest import IS_THOROUGH, require
 from tests.live.servers import Site, eventually, running_services
 
 ROOT = Path(__file__).parents[2]
 # Locks, storage and the largest queries. Running all of the server's tests twice takes too long.
 MAIN_SERVER_TESTS = [
-    *(f"tests/assessment/{name}" for name in ("admin/test_admin.py", "jobs", "storage")),
+    *(f"tests/assessment/{name}" for name in ("jobs", "storage")),
     *(f"tests/assessment/views/test_{name}.py" for name in ("downloads", "paging")),
     "tests/assessment/api/test_uploads.py",
     *(
@@ -88,8 +88,17 @@ def test_composes_web_and_worker_score_a_challenge(compose, services, folder, tm
 
 def test_the_servers_tests_pass_on_postgresql_redis_and_s3_too(services):
     variables = os.environ | {"CAFA_TEST_SERVICES": json.dumps(services.new_site())}
-    tests = ALL_SERVER_TESTS if os.environ.get("CAFA_TEST_THOROUGH") else MAIN_SERVER_TESTS
-    command = [sys.executable, "-m", "pytest", "-q", "-n", "2", "--tb=short", *tests]
+    tests = ALL_SERVER_TESTS if IS_THOROUGH else MAIN_SERVER_TESTS
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-q",
+        "-n",
+        str(2 * IS_THOROUGH),
+        "--tb=short",
+        *tests,
+    ]
     done = subprocess.run(command, cwd=ROOT, env=variables, capture_output=True, text=True)
     assert (done.returncode, "skipped" in done.stdout) == (0, False), done.stdout
 

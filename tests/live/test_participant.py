@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import re
 import subprocess
 import sys
@@ -14,6 +13,7 @@ import requests
 from playwright.sync_api import expect
 
 from cafa_site.demo.generate import World
+from tests.conftest import IS_THOROUGH
 from tests.live.servers import Site, eventually
 
 PASSWORD = "a long pass phrase"
@@ -24,7 +24,10 @@ def site(tmp_path_factory):
     home, folder = tmp_path_factory.mktemp("home"), tmp_path_factory.mktemp("folder")
     World(training=200, targets=200).write(folder)
     with Site(
-        home, CAFA_EMAIL_URL=f"filemail:///{home}/mail", CAFA_API_RATE="100000/min"
+        home,
+        CAFA_EMAIL_URL=f"filemail:///{home}/mail",
+        CAFA_API_RATE="100000/min",
+        CAFA_WEB_PROCESSES="2",
     ).serving() as site:
         site.cafa("import", folder, "--slug", "blind", "--blind", "--public-share", "0.3")
         site.example, site.api = folder / "example.tsv", f"{site.url}/api/v1/challenges/blind"
@@ -179,7 +182,7 @@ def test_no_generated_request_makes_the_server_fail(site, tmp_path):
     """
     (tmp_path / "schemathesis.toml").write_text(config)
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{site.url}/api/v1/schema/"]
-    phases = "coverage,fuzzing" if os.environ.get("CAFA_TEST_THOROUGH") else "fuzzing"
+    phases = "coverage,fuzzing" if IS_THOROUGH else "fuzzing"
     command += ["--checks", "not_a_server_error", "--phases", phases, "--max-examples", "10"]
     command += ["--seed", "1", "--exclude-path-regex", "tokens/.id"]
     command += ["--suppress-health-check", "all"]
