@@ -6,14 +6,12 @@ python -m benchmarks.switching CAFA3_FOLDER [--only folders|matrix|differences]
 import shutil
 import sys
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 
 import click
 import numpy as np
 import polars as pl
 
-from assessment.formats.writing import write_table
 from assessment.scoring.terms.aspects import aspect_label
 from assessment.scoring.terms.propagation import propagate
 from benchmarks import rivals
@@ -65,18 +63,17 @@ def _folder_of(work: Path, workload: Workload, files: int) -> Path:
 
 
 def folders(inputs: Workloads, work: Path, names: tuple[str, ...]) -> None:
-    """With cafaeval itself, on a tenth of the truth, or its folder would take half an hour."""
+    """cafaeval's time for 50 files is extrapolated from 1 and 3, or it would be most of an hour."""
     real = inputs.gopredsim()
-    if "cafaeval" in names:
-        truth = inputs.files.truth.take(slice(None, None, 10)).to_frame(inputs.files.ontology)
-        write_table(work / "truth.tsv", truth.drop("score"))
-        real = replace(real, truth=work / "truth.tsv")
-    for files in (1, 50):
-        commands = _commands(inputs, _folder_of(work, real, files), real.truth)
-        print(f"A folder of {files}: cafa eval {(ours := timed(commands['cafa eval'], 3))}")
-        for rival in names:
-            theirs = timed(commands[rival])
-            print(f"  {rival}: {theirs}, {theirs.seconds / ours.seconds:.1f} times as long")
+    commands = {n: _commands(inputs, _folder_of(work, real, n), real.truth) for n in (1, 3, 50)}
+    ours = {files: timed(commands[files]["cafa eval"], 3) for files in (1, 50)}
+    print(f"cafa eval: one file {ours[1]}; 50 files {ours[50]}")
+    for rival in names:
+        more = 3 if rival == "cafaeval" else 50
+        one, several = timed(commands[1][rival]), timed(commands[more][rival])
+        fifty = one.seconds + (several.seconds - one.seconds) * 49 / (more - 1)
+        print(f"{rival}: one file {one}, {one.seconds / ours[1].seconds:.1f} times as long")
+        print(f"  50 files, from {more}: {fifty:.0f} s, {fifty / ours[50].seconds:.1f} times")
 
 
 def matrix(inputs: Workloads, work: Path, names: tuple[str, ...]) -> None:
