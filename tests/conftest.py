@@ -33,6 +33,10 @@ LONGEST = (
     "test_installing",
     "test_upgrades",
     "test_backups",
+    "test_organiser",
+    "test_mail",
+    "test_proxy",
+    "test_containers",
 )
 
 
