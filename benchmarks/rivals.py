@@ -23,18 +23,24 @@ def command(
 ) -> list[str]:
     """`predictions` is a folder. `out` gets one row per aspect and threshold."""
     files = map(str, (out, ontology, predictions, truth))
-    return [str(_python(rival)), "-c", _PROGRAM, *files, json.dumps(options, default=str)]
+    return [
+        str(python_with(rival, REQUIREMENTS[rival])),
+        "-c",
+        _PROGRAM,
+        *files,
+        json.dumps(options, default=str),
+    ]
 
 
 def program(rival: str) -> Path:
-    return _python(rival).with_name("cafaeval")
+    return python_with(rival, REQUIREMENTS[rival]).with_name("cafaeval")
 
 
-def _python(rival: str) -> Path:
-    home = WORK / rival
+def python_with(name: str, requirement: str) -> Path:
+    home = WORK / name
     python, installed = home / "bin" / "python", home / "installed"
     if not installed.exists():
         venv.create(home, clear=True, with_pip=True)
-        subprocess.run([python, "-m", "pip", "install", "-q", REQUIREMENTS[rival]], check=True)
+        subprocess.run([python, "-m", "pip", "install", "-q", requirement], check=True)
         installed.touch()
     return python

@@ -95,8 +95,11 @@ def matrix(inputs: Workloads, work: Path, names: tuple[str, ...]) -> None:
         work / "truth", include_header=False, separator="\t"
     )
     arguments = [saved, inputs.ontology, work / "truth", inputs.ia, seconds := work / "seconds"]
-    for name, program in {"evaluate_matrix": _OURS, "scikit-learn": _SCIKIT_LEARN}.items():
-        peak = timed([sys.executable, "-c", program, *arguments]).gigabytes
+    for name, python, program in (
+        ("evaluate_matrix", sys.executable, _OURS),
+        ("scikit-learn", rivals.python_with("scikit-learn", "scikit-learn"), _SCIKIT_LEARN),
+    ):
+        peak = timed([python, "-c", program, *arguments]).gigabytes
         print(f"{name}: {float(seconds.read_text()):.2f} s, {peak:.2f} GB")
     (runs := work / "matrix").mkdir()
     owners, columns = np.divmod(np.arange(scores.size, dtype=np.uint32), TERMS)
