@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -19,6 +20,8 @@ SHARED_DATA = Path(
 os.nice(19)
 # Threads that spin while they wait for each other take ten times as long on busy cores.
 os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+# Each full collection sifts all of Django and PyTorch.
+gc.set_threshold(50_000)
 
 # Started last, these would still be running long after the others.
 LONGEST = (

@@ -43,8 +43,8 @@ class Pretrained:
     @classmethod
     def find(cls, name: str) -> "Pretrained":
         """A folder of that name, or else the model of that name, downloaded once."""
-        logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-        logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        logging.set_verbosity_error()
+        logging.disable_progress_bar()
         config = _config(name, _file(name, "config.json"))
         # A saved model names its folder, and may be applied from anywhere.
         return cls(str(_folder(name) or name), config, _weights(name))

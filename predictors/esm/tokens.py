@@ -24,7 +24,7 @@ class Tokens:
 
     @classmethod
     def of(cls, pretrained: Pretrained) -> "Tokens":
-        usual = get_default_vocab_list()  # type: ignore[no-untyped-call]
+        usual = get_default_vocab_list()
         if (pretrained.config.model_type, pretrained.config.vocab_size) == ("esm", len(usual)):
             # They all share one alphabet, so their folders need no tokenizer.
             by_code = [usual.index(token) for token in ("<pad>", *_LETTERS)]
