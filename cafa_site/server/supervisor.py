@@ -38,7 +38,9 @@ class Supervisor:
             queue: children.worker(queue, concurrency, self._watchdog.pipe)
             for queue, concurrency in concurrency_by_queue.items()
         }
-        self._children = [*([children.web(listener)] if listener else []), *self._workers.values()]
+        self._children = [children.web(listener)] if listener else []
+        # The other workers start with their queue's first job, which many sites never have.
+        self._children += [w for queue, w in self._workers.items() if queue == Queue.SCORING]
         self._ignored: dict[str, tuple[int, float]] = {}  # by queue: the next job, and since when
         self._sends_mail, self._mailer = bool(listener), threading.Thread()
         self._troubles: dict[str, str] = {}
@@ -111,6 +113,8 @@ class Supervisor:
             ignored, busy = self._ignored.pop(queue, None), self._watchdog.busy(queue)
             if busy >= self._concurrency[queue] or not (job := job_queue.next_in(queue)):
                 continue
+            if worker not in self._children:
+                self._children.append(worker)
             is_sent = job_queue.wake(queue)
             self._note("broker", "" if is_sent else "The broker cannot be reached.")
             since = ignored[1] if ignored and ignored[0] == job.pk else time.monotonic()

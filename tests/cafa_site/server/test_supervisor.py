@@ -39,6 +39,21 @@ def test_a_worker_that_ignores_its_queue_is_replaced(upload, watching, monkeypat
     assert done[-1] == "stopped scoring"
 
 
+def test_only_the_scoring_worker_starts_before_it_has_a_job(upload, watching, monkeypatch):
+    started = []
+    monkeypatch.setattr(children.Child, "keep_running", lambda child, _: started.append(child.name))
+    watcher = supervisor.Supervisor({"scoring": 1, "analysis": 1, "training": 1})
+    watcher._wake_idle_workers()
+    watcher._restart_children()
+    assert started == ["scoring"]
+    upload(small.POOR, wait=False)
+    runner.work("scoring")
+    for _ in range(2):
+        watcher._wake_idle_workers()
+    watcher._restart_children()
+    assert started == ["scoring", "scoring", "analysis"]
+
+
 def test_the_embedded_broker_loses_only_its_delivered_messages(settings, tmp_path):
     settings.CELERY_BROKER_URL = f"{broker.EMBEDDED}{tmp_path}/broker"
     with Connection(settings.CELERY_BROKER_URL) as connection:
