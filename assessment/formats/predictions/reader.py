@@ -21,6 +21,7 @@ from assessment.formats.predictions.intake import Intake
 from assessment.formats.predictions.layouts import LINE_LAYOUTS, MATRIX_LAYOUTS, TABLE_LAYOUTS
 from assessment.formats.predictions.line_layouts import LineLayout
 from assessment.formats.predictions.matrices import MatrixLayout
+from assessment.formats.predictions.other_proteins import check_wanted_rows
 from assessment.formats.predictions.plain_text import Form, PlainForms, PlainText
 from assessment.formats.predictions.reading import Reading, check_coverage, predictions_in_parts
 from assessment.formats.predictions.scores import SCORE, refuse_split_decimals
@@ -214,6 +215,9 @@ class PredictionReader:
         file = PredictionFile(name, _describe(layout, layout.describe()))
         file.add_titles(title_lines(lines, layout))
         check = partial(self._check_table, rewrites=rewrites)
+        if wanted := self._checker.targets:
+            reason = self._checker.not_listed
+            check = partial(check_wanted_rows, wanted=wanted, reason=reason, check=check)
         intake.add_blocks(file, in_parallel(check, blocks_of(texts, layout)), "line")
 
     def _check_table(self, block: Block, rewrites: Rewrites | None = None) -> CheckedBlock:
