@@ -43,6 +43,10 @@ class Names:
     def to_list(self) -> list[str]:
         return self.series.to_list()
 
+    @cached_property
+    def encoded(self) -> frozenset[bytes]:
+        return frozenset(self.series.cast(pl.Binary).to_list())
+
     def take(self, positions: Ints | slice) -> "Names":
         return Names(self.series[positions])
 

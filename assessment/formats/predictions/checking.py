@@ -48,7 +48,7 @@ class RowChecker:
         self.ontology = ontology
         self.targets = None if targets is None else and_every_target(targets.series)
         self.implied_term = implied_term
-        self.not_listed = "unknown_target" if are_all_targets else "other_protein"
+        self._not_listed = "unknown_target" if are_all_targets else "other_protein"
 
     def check_cells(self, rows: BlockRows, block: Block | None = None) -> CheckedBlock:
         """For rows that were not split as a table of text, and so may lack a cell."""
@@ -92,7 +92,7 @@ class RowChecker:
 
         targets = self.targets or Names(table["target"].unique())
         owners = targets.positions(table["target"])
-        note(self.not_listed, np.flatnonzero(owners == ABSENT))
+        note(self._not_listed, np.flatnonzero(owners == ABSENT))
         wanted = np.flatnonzero(owners != ABSENT)
         typed = table["term"] if len(wanted) == len(table) else table["term"][wanted]
         found = cells.find_terms(typed, self.ontology)

@@ -5,18 +5,20 @@ target, one term and a score from 0 to 1, no row can be refused, so those rows n
 """
 
 import string
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
-import polars as pl
 
 from assessment.formats.predictions.checking import CheckedBlock
+from assessment.formats.text import sources
 from assessment.formats.text.blocks import NEWLINE, RETURN, Block, Bytes
 from assessment.formats.text.report import EXAMPLES
 from assessment.scoring.arrays import Ints
-from assessment.scoring.compiled import index, kernel
-from assessment.scoring.names import ABSENT, Names
+from assessment.scoring.compiled import in_parallel, index, kernel
+
+Check = Callable[[Block], CheckedBlock]
 
 _USUAL_ORDER = {"target": 0, "term": 1, "score": 2}
 _PROBES = 16
@@ -25,31 +27,75 @@ _IN_NAME = np.isin(np.arange(256), list(f"{string.ascii_letters}{string.digits}_
 _ZERO, _ONE, _NINE, _POINT = b"019."
 
 
+@dataclass(frozen=True)
+class _Extract:
+    """Some of a stretch of plain rows, with their lines' numbers within it."""
+
+    block: Block
+    numbers: Ints
+    line_count: int
+
+
 def check_wanted_rows(
-    block: Block, wanted: Names, reason: str, check: Callable[[Block], CheckedBlock]
-) -> CheckedBlock:
-    """Gives what `check(block)` would. That notes the rows of other proteins under `reason`."""
+    check: Check, blocks: Iterable[Block], wanted: frozenset[bytes]
+) -> Iterator[CheckedBlock]:
+    """Gives the rows and notes that `check` would, in fewer blocks."""
+    pieces = _gathered(in_parallel(partial(_extract, wanted), blocks))
+    return in_parallel(lambda p: check(p) if isinstance(p, Block) else _checked(check, p), pieces)
+
+
+def _extract(wanted: frozenset[bytes], block: Block) -> Block | _Extract:
     layout, text = block.layout, block.text
     is_usual = layout.positions == _USUAL_ORDER and not (layout.name or block.skip)
     if not is_usual or _is_mostly_wanted(block, wanted):
-        return check(block)
+        return block
     runs = _runs_of_one_target(np.frombuffer(text, np.uint8), ord(layout.separator), _IN_NAME)
     if not len(runs):
-        return check(block)
-    starts, name_ends, ends, sizes = runs.T
-    names = pl.Series(_pieces(text, starts, name_ends)).cast(pl.String)
-    is_kept = wanted.positions(names) != ABSENT
+        return block
+    is_kept = np.array([text[start:end] in wanted for start, end in runs[:, :2].tolist()])
     is_kept[np.flatnonzero(~is_kept)[:EXAMPLES]] = True  # for the report to quote
-    checked = check(Block(b"".join(_pieces(text, starts[is_kept], ends[is_kept])), layout))
+    kept = b"".join(text[start:end] for start, _, end, _ in runs[is_kept].tolist())
+    is_line_kept = np.repeat(is_kept, runs[:, 3])
+    return _Extract(Block(kept, layout), np.flatnonzero(is_line_kept) + 1, len(is_line_kept))
 
-    numbers = np.flatnonzero(np.repeat(is_kept, sizes)).astype(np.int32) + 1
-    line_count = int(sizes.sum())
+
+def _is_mostly_wanted(block: Block, wanted: frozenset[bytes]) -> bool:
+    text, separator = block.text, block.layout.separator.encode()
+    starts = (text.rfind(b"\n", 0, len(text) * n // _PROBES) + 1 for n in range(_PROBES))
+    return sum(text[at : text.find(separator, at)] in wanted for at in starts) > _PROBES / 2
+
+
+def _gathered(pieces: Iterable[Block | _Extract]) -> Iterator[Block | _Extract]:
+    """Extracts are joined, since checking a block costs some time whatever its size."""
+    held: list[_Extract] = []
+    for piece in pieces:
+        is_full = sum(len(one.block.text) for one in held) >= sources.BLOCK_BYTES
+        if held and (is_full or isinstance(piece, Block)):
+            yield _joined(held)
+            held = []
+        if isinstance(piece, Block):
+            yield piece
+        else:
+            held.append(piece)
+    if held:
+        yield _joined(held)
+
+
+def _joined(extracts: list[_Extract]) -> _Extract:
+    *before, line_count = np.cumsum([0, *(one.line_count for one in extracts)]).tolist()
+    numbers = [one.numbers + lines for one, lines in zip(extracts, before, strict=True)]
+    block = replace(extracts[0].block, text=b"".join(one.block.text for one in extracts))
+    return _Extract(block, np.concatenate(numbers, dtype=np.int32), line_count)
+
+
+def _checked(check: Check, extract: _Extract) -> CheckedBlock:
+    checked, numbers, line_count = check(extract.block), extract.numbers, extract.line_count
     notes = {
-        name: (
-            count + (line_count - len(numbers)) * (name == reason),
+        reason: (
+            count + (line_count - len(numbers)) * (reason == "other_protein"),
             [(int(numbers[line - 1]), quoted) for line, quoted in examples],
         )
-        for name, (count, examples) in checked.notes.items()
+        for reason, (count, examples) in checked.notes.items()
     }
     return replace(
         checked,
@@ -59,17 +105,6 @@ def check_wanted_rows(
         rows_read=line_count,
         last_row_line=line_count,
     )
-
-
-def _is_mostly_wanted(block: Block, wanted: Names) -> bool:
-    text, separator = block.text, block.layout.separator.encode()
-    starts = (text.rfind(b"\n", 0, len(text) * n // _PROBES) + 1 for n in range(_PROBES))
-    names = [text[at : at + 100].partition(separator)[0].decode(errors="replace") for at in starts]
-    return bool(np.mean(wanted.positions(names) != ABSENT) > 0.5)
-
-
-def _pieces(text: bytes, starts: Ints, ends: Ints) -> list[bytes]:
-    return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
 
 
 @kernel

@@ -73,7 +73,7 @@ class PredictionReader:
         are_all_targets: bool = True,
     ) -> None:
         self._checker = RowChecker(ontology, targets, implied_term, are_all_targets)
-        self._term_cap = term_cap
+        self._term_cap, self._are_all_targets = term_cap, are_all_targets
         self._ids = None if implied_term else term_ids(ontology)
         target = replace(TARGET, merit=self._count_targets)
         self._columns: list[Column] = [target, term_column(ontology), SCORE]
@@ -215,10 +215,12 @@ class PredictionReader:
         file = PredictionFile(name, _describe(layout, layout.describe()))
         file.add_titles(title_lines(lines, layout))
         check = partial(self._check_table, rewrites=rewrites)
-        if wanted := self._checker.targets:
-            reason = self._checker.not_listed
-            check = partial(check_wanted_rows, wanted=wanted, reason=reason, check=check)
-        intake.add_blocks(file, in_parallel(check, blocks_of(texts, layout)), "line")
+        blocks = blocks_of(texts, layout)
+        if (targets := self._checker.targets) and not self._are_all_targets:
+            checked = check_wanted_rows(check, blocks, targets.encoded)
+        else:
+            checked = in_parallel(check, blocks)
+        intake.add_blocks(file, checked, "line")
 
     def _check_table(self, block: Block, rewrites: Rewrites | None = None) -> CheckedBlock:
         rows = split_rows(block, self._ids, rewrites, CAFA_LINE)

@@ -8,10 +8,10 @@ from assessment.scoring.errors import InputError
 def outcome(small_files, save):
     """Each model's rows, in their order, with its report. Or else the refusal."""
 
-    def read(content, has_targets=True, cap=None):
+    def read(content, has_targets=True, cap=None, **options):
         ontology, targets = small_files.ontology, small_files.targets if has_targets else None
         try:
-            readings = PredictionReader(ontology, targets, cap).read(save(content))
+            readings = PredictionReader(ontology, targets, cap, **options).read(save(content))
         except InputError as error:
             return str(error)
         return [(one.predictions.to_frame(ontology).rows(), one.report) for one in readings]

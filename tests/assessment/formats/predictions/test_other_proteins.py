@@ -45,12 +45,12 @@ def test_the_outcome_is_that_of_reading_every_row(outcome, monkeypatch):
     def read(text, checking):
         monkeypatch.setattr(reader, "check_wanted_rows", checking)
         split.clear()
-        return outcome(text), sum(split)
+        return outcome(text, are_all_targets=False), sum(split)
 
     for seed in range(40):
         text = random_text(random.Random(seed))
         found, fewer = read(text, check_wanted_rows)
-        expected, every = read(text, lambda block, check, **_: check(block))
+        expected, every = read(text, lambda check, blocks, wanted: map(check, blocks))
         assert found == expected, seed
         spared.append(fewer < every and not isinstance(found, str))
     assert sum(spared) > 15
