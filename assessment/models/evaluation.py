@@ -73,6 +73,13 @@ class Score(models.Model):
                 fields=["board", "evaluation", "mode", "metric"], name="score_once"
             )
         ]
+        indexes = [
+            models.Index(
+                fields=["board", "mode", "metric"],
+                condition=models.Q(is_resampled=True),
+                name="resampled_scores",
+            )
+        ]
 
     def __str__(self) -> str:
         return f"{self.metric} {self.value}"

@@ -28,11 +28,12 @@ Charts = tuple[Iterable[Chart], bool]  # and whether a part of them is still com
 
 def _bars(request: HttpRequest, selection: Selection, entries: list[Entry]) -> Charts:
     def has_intervals() -> bool:
-        now = ranking.ranked_entries(selection)
-        return not uncertainty.ask_for_rows(selection, now, comparisons.in_figure(selection, now))
+        entries[:] = ranking.ranked_entries(selection)
+        shown = comparisons.in_figure(selection, entries)
+        return not uncertainty.ask_for_rows(selection, entries, shown)
 
     is_coming = not orders.wait_until(has_intervals)
-    return charts.bars(selection, ranking.ranked_entries(selection)), is_coming
+    return charts.bars(selection, entries), is_coming
 
 
 def _grid(request: HttpRequest, selection: Selection, entries: list[Entry]) -> Charts:

@@ -1,15 +1,15 @@
 """Rank the methods of one leaderboard."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from threading import Lock
 from typing import NamedTuple
 
-from django.db.models import QuerySet
+from cachetools import LRUCache, cached
 
-from assessment.models import Score
 from assessment.models.bulk import one_of
-from assessment.scoring.protocol import METRICS, Protocol
+from assessment.scoring.protocol import METRICS
 from assessment.scoring.ranks import ranks
 from assessment.usecases.leaderboards.listing import Listing
 from assessment.usecases.leaderboards.selection import Selection
@@ -66,25 +66,42 @@ class Entry:
 
 def ranked_entries(selection: Selection) -> list[Entry]:
     """Best first. Post hoc entries stand where their value puts them, without taking a rank."""
-    scores = selection.board.scores.filter(mode=selection.mode, metric=selection.metric)
-    found = _entries_of(scores, selection.roster.listed, selection.benchmark.protocol)
-    entries = sorted(found, key=lambda entry: entry.order)
+    ranking = _ranking(selection)
+    resampled = {score.pk: score for score in _scores(selection, is_resampled=True)}
+    entries = [
+        Entry(resampled.get(e.score.pk, e.score), e.listing, e.unranked, e.rank) for e in ranking
+    ]
+    if leader := next((entry for entry in entries if entry.rank), None):
+        for entry in entries:
+            if entry.score.compared_with == leader.score.evaluation and entry.is_comparable:
+                entry.ties_leader = entry.score.is_tied
+    return entries
+
+
+def _identity(of: Selection) -> Hashable:
+    least_coverage = of.benchmark.protocol.min_partial_coverage
+    return of.roster, of.board.pk, of.mode, of.metric, of.methods, least_coverage
+
+
+@cached(LRUCache(16), _identity, Lock())
+def _ranking(selection: Selection) -> list[Entry]:
+    """It holds while the roster does, since a stored score changes only by being resampled."""
+    entries = sorted(_listed_entries(selection), key=lambda entry: entry.order)
     entries = _best_of_each_team(entries) if selection.methods == "best" else entries
     ranked = [entry for entry in entries if not entry.unranked]
     for entry, rank in zip(ranked, ranks(e.score.value or 0 for e in ranked), strict=True):
         entry.rank = rank
-    for entry in entries if ranked else ():
-        if entry.is_comparable and entry.score.compared_with == ranked[0].score.evaluation:
-            entry.ties_leader = entry.score.is_tied
     return entries
 
 
-def _entries_of(
-    scores: QuerySet[Score], listed: Mapping[int, Listing], protocol: Protocol
-) -> Iterator[Entry]:
-    """Those of some scores that are listed, not yet ranked."""
-    rows = scores.filter(evaluation__in=one_of(listed)).values_list(*ScoreRow._fields)
-    for score in map(ScoreRow._make, rows):
+def _scores(selection: Selection, **conditions: object) -> Iterator[ScoreRow]:
+    scores = selection.board.scores.filter(mode=selection.mode, metric=selection.metric)
+    return map(ScoreRow._make, scores.filter(**conditions).values_list(*ScoreRow._fields))
+
+
+def _listed_entries(selection: Selection) -> Iterator[Entry]:
+    listed, protocol = selection.roster.listed, selection.benchmark.protocol
+    for score in _scores(selection, evaluation__in=one_of(listed)):
         listing = listed[score.evaluation]
         if score.value is None:
             yield Entry(score, listing, UNDEFINED)
