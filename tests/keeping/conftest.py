@@ -1,5 +1,5 @@
 import json
-import tarfile
+import shutil
 
 import pytest
 
@@ -25,8 +25,7 @@ def saved(tmp_path):
     """Gives a site as an earlier commit left it, and what it answered then."""
 
     def saved(name):
-        with tarfile.open(SAVED / f"{name}.tar.xz") as archive:
-            archive.extractall(tmp_path, filter="data")
+        shutil.unpack_archive(SAVED / f"{name}.tar.xz", tmp_path)
         return Site(tmp_path / "home"), json.loads((tmp_path / "answers.json").read_text())
 
     return saved

@@ -1,7 +1,7 @@
 """Sites and backups that earlier commits saved. Never remake one: add another."""
 
 import json
-import tarfile
+import shutil
 
 import pytest
 
@@ -56,8 +56,7 @@ def test_a_database_of_a_later_release_is_left_alone(saved):
 
 
 def test_revealed_ranks_stay_unless_an_upload_from_after_the_reveal_had_one(tmp_path):
-    with tarfile.open(ranks_sample.SAVED / "migration-3.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
+    shutil.unpack_archive(ranks_sample.SAVED / "migration-3.tar.xz", tmp_path)
     (site := Site(tmp_path)).cafa("manage", "migrate")
     then = json.loads((tmp_path / "ranks.json").read_text())
     now = json.loads(ranks_sample.in_site(site, "ranks"))

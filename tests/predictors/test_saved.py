@@ -1,4 +1,4 @@
-import tarfile
+import shutil
 
 import pytest
 
@@ -10,8 +10,7 @@ pytestmark = pytest.mark.usefixtures("diamond", "language_model")
 
 @pytest.mark.parametrize("archive", sorted(SAVED.iterdir()), ids=lambda path: path.name)
 def test_saved_models_predict_as_they_did(archive, tmp_path):
-    with tarfile.open(archive) as saved:
-        saved.extractall(tmp_path, filter="data")
+    shutil.unpack_archive(archive, tmp_path)
     for method, workspace, _ in RUNS:
         reports = []
         options = {"profile": None, "is_saved_model": True, "report": reports.append}

@@ -61,8 +61,9 @@ class PlainForms:
         cells = {"target": "T1", "term": f"{ids.prefixes[0]}:1", "score": "0.5"}
         self._forms = [
             Form(
+                # Before Python 3.11.5, `++` on a group also takes the start of a row that fails.
                 re.compile(
-                    rf"(?:{separator.join(map(patterns.__getitem__, order))}\r?\n)++".encode()
+                    rf"(?>(?:{separator.join(map(patterns.__getitem__, order))}\r?\n)+)".encode()
                 ),
                 separator.join(cells[role] for role in order),
                 Layout(

@@ -11,8 +11,8 @@ from assessment.scoring.metrics.tally import Sums, Tally
 
 _PROTEINS_AT_ONCE = 64
 # BLAS rounds a row according to its place in a block of a few rows. Leaving out only whole blocks
-# keeps each metric's last digit, whichever others are asked for. With AVX-512, small tables take
-# another kernel, so there it can still differ.
+# keeps each metric's last digit, whichever others are asked for. On a CPU with AVX-512, it can
+# still differ in small tables.
 _BLOCK_ROWS = 48
 
 
