@@ -26,7 +26,7 @@ def eventually(check: Callable[[], Outcome], seconds: float = 180) -> Outcome:
     deadline = time.monotonic() + seconds
     while not (outcome := check()):
         assert time.monotonic() < deadline, f"{check} did not come true in {seconds} s"
-        time.sleep(0.2)
+        time.sleep(0.4)
     return outcome
 
 

@@ -11,7 +11,8 @@ __all__ = ["Site", "eventually", "running_services"]
 
 class Site(sites.Site):
     def __init__(self, home, program=(), **variables):
-        super().__init__(home, program, **{"CAFA_WEB_PROCESSES": "1"} | variables)
+        few = {"CAFA_WEB_PROCESSES": "1", "CAFA_CONCURRENCY": "1"}  # each takes seconds to load
+        super().__init__(home, program, **few | variables)
 
     @contextmanager
     def running(self, *arguments, until):

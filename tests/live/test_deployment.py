@@ -18,17 +18,14 @@ ROOT = Path(__file__).parents[2]
 # Locks, storage and the largest queries. Running all of the server's tests twice takes too long.
 MAIN_SERVER_TESTS = [
     *(f"tests/assessment/{name}" for name in ("jobs", "storage")),
-    *(f"tests/assessment/views/test_{name}.py" for name in ("downloads", "paging")),
-    "tests/assessment/api/test_uploads.py",
-    *(
-        f"tests/assessment/usecases/leaderboards/test_intervals.py::test_{name}"
-        for name in (
-            "the_first_rows_of_every_reader_go_first_and_the_queue_is_bounded",
-            "comparisons_are_the_same_once_the_cache_has_lost_their_resamples",
-            "a_bundle_names_the_file_that_the_site_has_lost",
-        )
-    ),
-    "tests/assessment/usecases/submissions/test_quotas.py",
+    "tests/assessment/views/test_downloads.py::test_a_download_resumes_even_at_another_server",
+    "tests/assessment/views/test_paging.py::test_a_board_is_paged_and_searched",
+    "tests/assessment/api/test_uploads.py::test_an_upload_goes_on_where_it_stopped",
+    "tests/assessment/api/test_uploads.py::test_only_one_request_at_a_time_joins_the_pieces",
+    "tests/assessment/usecases/leaderboards/test_intervals.py"
+    "::test_comparisons_are_the_same_once_the_cache_has_lost_their_resamples",
+    "tests/assessment/usecases/submissions/test_quotas.py"
+    "::test_withdrawn_and_unfinished_uploads_count_towards_the_storage",
     "tests/predictors/site/test_mirror.py",
 ]
 ALL_SERVER_TESTS = [

@@ -11,7 +11,6 @@ from datetime import date, timedelta
 
 from playwright.sync_api import expect
 
-from tests.conftest import IS_THOROUGH
 from tests.live.browsing import sign_in
 from tests.live.servers import Site, eventually
 
@@ -84,14 +83,12 @@ def test_three_rounds_need_no_step_but_the_reveals(providers, shared_data, tmp_p
         eventually(lambda: not providers.breaks)
         crash_during("series")
         is_killed.set()
-        if IS_THOROUGH:
-            crash_during("build")
+        crash_during("build")
         eventually(lambda: team.post(f"{api}/dicty-2/submissions/", files=guesses).ok)
         eventually(lambda: not sql(UNFINISHED))
         come(2)
         crash_during("publish")
-        if IS_THOROUGH:
-            crash_during("score")
+        crash_during("score")
         eventually(lambda: len(sql("SELECT 1 FROM assessment_benchmark")) == 3, 240)
         eventually(lambda: not sql(UNFINISHED))
         assert sql("SELECT slug FROM assessment_challenge ORDER BY id") == [

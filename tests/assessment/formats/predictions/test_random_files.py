@@ -8,9 +8,11 @@ import pytest
 
 from assessment.formats.challenge.folder import ChallengeFiles
 from assessment.scoring.errors import InputError
+from tests.conftest import IS_THOROUGH
 from tests.small import TARGETS, go
 
 TERMS = [2, 3, 4, 12, 13, 14]
+SEEDS = range(150 if IS_THOROUGH else 50)
 
 
 @pytest.fixture
@@ -75,7 +77,7 @@ def random_rows(draw):
     ]
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_every_way_of_saving_gives_the_same_rows(read, seed):
     rows, expected = random_rows(draw := random.Random(seed)), {}
     for target, term, score in rows:
@@ -87,7 +89,7 @@ def test_every_way_of_saving_gives_the_same_rows(read, seed):
     assert report.rows_read == len(rows) == report.rows_kept + dropped
 
 
-@pytest.mark.parametrize("seed", range(100))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_a_bad_score_is_found_on_its_line(read, seed):
     rows = random_rows(draw := random.Random(seed))
     place = draw.randrange(len(rows))
@@ -97,7 +99,7 @@ def test_a_bad_score_is_found_on_its_line(read, seed):
         read(packed(draw, lines))
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_damage_gives_a_message_or_a_reading_but_never_a_crash(read, seed):
     draw = random.Random(seed)
     content = bytearray(packed(draw, saved(draw, random_rows(draw))[0]))
