@@ -19,8 +19,6 @@ WITHOUT_INTERVALS = (
     "tests/assessment/usecases/test_ranking_machine.py",
     "tests/assessment/usecases/challenges/test_cutoffs.py",
     "tests/assessment/usecases/leaderboards/test_live.py",
-    "tests/assessment/usecases/challenges/test_rules.py",
-    "tests/assessment/api/test_builds.py",
     "tests/assessment/api/test_uploads.py",
     "tests/assessment/admin/test_confirming.py",
     "tests/assessment/views/test_paging.py",
