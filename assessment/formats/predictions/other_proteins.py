@@ -15,7 +15,7 @@ from assessment.formats.predictions.checking import CheckedBlock
 from assessment.formats.text import sources
 from assessment.formats.text.blocks import NEWLINE, RETURN, Block, Bytes
 from assessment.formats.text.report import EXAMPLES
-from assessment.scoring.arrays import Ints
+from assessment.scoring.arrays import Ints, Mask
 from assessment.scoring.compiled import in_parallel, index, kernel
 
 Check = Callable[[Block], CheckedBlock]
@@ -108,7 +108,7 @@ def _checked(check: Check, extract: _Extract) -> CheckedBlock:
 
 
 @kernel
-def _runs_of_one_target(text: Bytes, separator: int, in_name: Bytes) -> Ints:
+def _runs_of_one_target(text: Bytes, separator: int, in_name: Mask) -> Ints:
     """Columns: a run's start, its name's end, its own end, and its lines.
 
     It has no rows if any line is in doubt, or if the runs are short.
