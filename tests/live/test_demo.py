@@ -87,7 +87,7 @@ def test_a_participant_signs_up_uploads_and_finds_the_result(site, page):
     page.get_by_role("link", name="See the leaderboard").click()
     row, value = page.locator("tr", has_text="First try"), site.rows("demo")["First try"]["value"]
     expect(row).to_contain_text("Owls")
-    expect(row.locator(".value")).to_have_text(f"{value:.3f}")
+    expect(row.locator(".value")).to_have_text(f"{value:.3f}", use_inner_text=True)
     expect(page.get_by_text("Broken")).to_have_count(0)
 
 
