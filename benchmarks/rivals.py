@@ -23,21 +23,16 @@ def command(
 ) -> list[str]:
     """`predictions` is a folder. `out` gets one row per aspect and threshold."""
     files = map(str, (out, ontology, predictions, truth))
-    return [
-        str(python_with(rival, REQUIREMENTS[rival])),
-        "-c",
-        _PROGRAM,
-        *files,
-        json.dumps(options, default=str),
-    ]
+    return [str(python_with(rival)), "-c", _PROGRAM, *files, json.dumps(options, default=str)]
 
 
 def program(rival: str) -> Path:
-    return python_with(rival, REQUIREMENTS[rival]).with_name("cafaeval")
+    return python_with(rival).with_name("cafaeval")
 
 
-def python_with(name: str, requirement: str) -> Path:
-    home = WORK / name
+def python_with(package: str) -> Path:
+    """An environment with a rival at its pinned version, or with any other package."""
+    home, requirement = WORK / package, REQUIREMENTS.get(package, package)
     python, installed = home / "bin" / "python", home / "installed"
     if not installed.exists():
         venv.create(home, clear=True, with_pip=True)

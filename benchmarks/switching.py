@@ -97,7 +97,7 @@ def matrix(inputs: Workloads, work: Path, names: tuple[str, ...]) -> None:
     arguments = [saved, inputs.ontology, work / "truth", inputs.ia, seconds := work / "seconds"]
     for name, python, program in (
         ("evaluate_matrix", sys.executable, _OURS),
-        ("scikit-learn", rivals.python_with("scikit-learn", "scikit-learn"), _SCIKIT_LEARN),
+        ("scikit-learn", rivals.python_with("scikit-learn"), _SCIKIT_LEARN),
     ):
         peak = timed([python, "-c", program, *arguments]).gigabytes
         print(f"{name}: {float(seconds.read_text()):.2f} s, {peak:.2f} GB")
